@@ -1,8 +1,8 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -84,7 +84,8 @@ type drawing struct {
 
 // Draw selects a sample and makes it durable in the ledger before returning it.
 // Repeating a draw with the same result returns the stored one. A local caller
-// needs no user, and a remote one needs audit:read.
+// needs no user, and a remote one needs audit:read. After sign-off, a new draw is
+// an [ErrConflict].
 func (s *Service) Draw(ctx context.Context, caller Caller, request DrawRequest) (draw Draw, err error) {
 	caller.Language = controls.English // the same draw must be the same in any language
 	err = s.withRun(ctx, caller, func(run *Run) (err error) {
@@ -185,25 +186,25 @@ func (d *drawing) selectFrom(ctx context.Context, run *Run) error {
 
 // validChanges returns the valid, real changes, and notes the input errors.
 func (d *drawing) validChanges(ctx context.Context, run *Run) (frame drawFrame, err error) {
-	statuses := make([]controls.Status, 0, 3)
-	byPosition := make([]uint8, run.Summary.Total) // 0 for a synthetic row
-	for _, status := range []controls.Status{controls.Normal, controls.Review, controls.Error} {
-		rows, err := run.view.Select(ctx, controls.Filter{Status: status, Real: true})
+	const synthetic = ""
+	statuses := []controls.Status{synthetic, controls.Normal, controls.Review, controls.Error}
+	byPosition := make([]uint8, run.Summary.Total)
+	for number := 1; number < len(statuses); number++ {
+		rows, err := run.view.Select(ctx, controls.Filter{Status: statuses[number], Real: true})
 		if err != nil {
 			return frame, err
 		}
-		statuses = append(statuses, status)
 		for i := range rows.Len() {
-			byPosition[rows.At(i)] = uint8(len(statuses))
+			byPosition[rows.At(i)] = uint8(number)
 		}
 	}
 	frame.positions = make([]int, 0, run.Summary.Valid)
 	for position, number := range byPosition {
-		switch {
-		case number == 0:
-		case statuses[number-1] == controls.Error:
+		switch statuses[number] {
+		case synthetic:
+		case controls.Error:
 			row, err := run.Row(position)
-			if err = errors.Join(err, ctx.Err()); err != nil {
+			if err = cmp.Or(err, ctx.Err()); err != nil {
 				return frame, err
 			}
 			d.exclusions = append(d.exclusions, DrawExclusion{Why: "input_error", ChangeID: row.ChangeID, SourceID: row.SourceID})
@@ -211,7 +212,7 @@ func (d *drawing) validChanges(ctx context.Context, run *Run) (frame drawFrame, 
 		default:
 			frame.positions = append(frame.positions, position)
 			if d.Method == sampling.Stratified {
-				frame.statuses = append(frame.statuses, statuses[number-1])
+				frame.statuses = append(frame.statuses, statuses[number])
 			}
 		}
 	}

@@ -48,6 +48,9 @@ func (s *Service) storeDraw(ctx context.Context, d drawing) (draw Draw, err erro
 			draw = earlier[0].body
 			return nil
 		}
+		if err := checkUnlocked(tx); err != nil {
+			return err
+		}
 		d.DrawnAt = s.now().UTC().Round(0)
 		draw = d.Draw
 		if _, err := put(tx, d.DrawnAt, drawKind, d.ID, d.DrawnBy, draw); err != nil {
