@@ -73,8 +73,9 @@ type lineConn struct {
 	writing sync.Mutex
 	out     io.Writer
 
-	mu   sync.Mutex
-	owed map[jsonrpc.ID]bool // unanswered calls; false once the client cancels
+	mu      sync.Mutex
+	owed    map[jsonrpc.ID]bool // unanswered calls; false once the client cancels
+	sending int                 // replies taken from owed, so that their ids are free again, but not yet written
 }
 
 func (c *lineConn) Connect(context.Context) (mcp.Connection, error) { return c, nil }
@@ -192,7 +193,7 @@ func idOf(line []byte) json.RawMessage {
 func (c *lineConn) awaitOwed(n int, giveUp <-chan time.Time) {
 	for {
 		c.mu.Lock()
-		owed := len(c.owed)
+		owed := len(c.owed) + c.sending
 		c.mu.Unlock()
 		if owed <= n {
 			return
@@ -221,8 +222,10 @@ func (c *lineConn) Write(_ context.Context, message jsonrpc.Message) error {
 	}
 	c.mu.Lock()
 	wanted, tracked := c.owed[response.ID]
+	delete(c.owed, response.ID)
+	c.sending++
 	c.mu.Unlock()
-	defer c.settle(response.ID)
+	defer c.sent()
 	switch {
 	case tracked && !wanted:
 		return nil
@@ -237,9 +240,9 @@ func (c *lineConn) Write(_ context.Context, message jsonrpc.Message) error {
 	return c.writeLine(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":%s}`, id, []byte(response.Result)))
 }
 
-func (c *lineConn) settle(id jsonrpc.ID) {
+func (c *lineConn) sent() {
 	c.mu.Lock()
-	delete(c.owed, id)
+	c.sending--
 	c.mu.Unlock()
 	select {
 	case c.answered <- struct{}{}:
