@@ -1,0 +1,129 @@
+package controls
+
+import (
+	"cmp"
+	"slices"
+)
+
+// difference is an account on which the master and the replayed log disagree.
+type difference struct {
+	account account
+	vendor  uint32
+	kind    differenceKind
+	place   place
+}
+
+type differenceKind uint32
+
+const (
+	addedUnlogged differenceKind = iota
+	removedUnlogged
+	// incomparable is no finding: the account may be listed under another spelling.
+	incomparable
+)
+
+// replay compares vendors' masters with their logs. It reuses its memory.
+type replay struct {
+	*Population
+	log     history
+	opening events
+	found   []difference
+}
+
+// vendor replays one vendor's log on its opening accounts.
+func (r *replay) vendor(vendor uint32, h *history) {
+	log := &r.log
+	log.changes, log.added, log.replaced = log.changes[:0], log.added[:0], log.replaced[:0]
+	for _, e := range h.changes {
+		// The opening master already shows what came before the period.
+		if c := r.changes.at(e.row); !c.changedAt.Before(r.settings.PeriodStart) {
+			log.addChange(e.row, c)
+		}
+	}
+	log.added.sort()
+	log.replaced.sort()
+	r.opening = log.listed(r.opening[:0], &r.tables.opening, &r.openingOf, vendor)
+
+	for i, listed := range h.master {
+		a, b := listed.account, r.master.at(listed.row).bank()
+		if a == 0 || i > 0 && h.master[i-1].account == a && r.master.at(h.master[i-1].row).bank() == b {
+			continue
+		}
+		like := different
+		if added, kept, _ := r.fate(a); added != nil {
+			like = same.atBanks(b, r.changes.at(added.row).bank)
+			if log.added.count(a, always().maybeAfter(added.interval)) > 1 {
+				like = same // several changes could be the last
+			}
+		} else if kept {
+			like, _ = r.listedAs(r.opening.from(1, 0, 0), &r.tables.opening, a, b)
+		}
+		r.report(like, difference{a, vendor, addedUnlogged, place{vendorsTable, listed.row}}, log.added)
+	}
+	expect := func(a account, b bank, at place) {
+		like, _ := r.listedAs(h.master.from(1, 0, 0), &r.master, a, b)
+		r.report(like, difference{a, vendor, removedUnlogged, at}, log.replaced)
+	}
+	for i, opening := range r.opening {
+		if a := opening.account; a != 0 && (i == 0 || r.opening[i-1].account != a) {
+			if added, kept, certain := r.fate(a); added == nil && kept && certain {
+				expect(a, r.tables.opening.at(opening.row).bank(), place{openingTable, opening.row})
+			}
+		}
+	}
+	for i, change := range log.added {
+		if a := change.account; i == 0 || log.added[i-1].account != a {
+			if added, _, certain := r.fate(a); added != nil && certain {
+				expect(a, r.changes.at(added.row).bank, place{changesTable, added.row})
+			}
+		}
+	}
+}
+
+// fate says what the log does with an account. added is the change that may leave
+// it held. With none, kept reports whether it may stay as in the opening master.
+// certain is false where the log's order, or what a change replaced, is unknown.
+func (r *replay) fate(a account) (added *event, kept, certain bool) {
+	if !a.exact() {
+		return nil, true, true
+	}
+	replacing, key := r.replacing(&r.log, a)
+	removal := replacing.last(key, always())
+	if removal == nil {
+		added = r.log.added.last(a, always())
+		return added, added == nil, true
+	}
+	if added = r.log.added.last(a, always().maybeAfter(removal.interval)); added != nil {
+		return added, false, replacing.first(key, always().maybeAfter(added.interval), added.row) == nil
+	}
+	// A log with no old account does not say which of several was replaced.
+	return nil, key == anyAccount && len(r.opening) > 1, false
+}
+
+// report records a difference, unless a change to a like account may explain it.
+func (r *replay) report(like likeness, d difference, explanations events) {
+	if like == same {
+		return
+	}
+	if like == unknown || r.doubtful(explanations, d.account, always(), noRow, 0) != nil {
+		d.kind = incomparable
+	}
+	r.found = append(r.found, d)
+}
+
+// sortDifferences orders them by vendor, with the incomparable ones last, and counts the others.
+func (p *Population) sortDifferences(list []difference) (unlogged int) {
+	slices.SortFunc(list, func(a, b difference) int {
+		if order := cmp.Compare(a.kind/incomparable, b.kind/incomparable); order != 0 {
+			return order
+		}
+		if a.vendor != b.vendor {
+			return cmp.Compare(p.vendorIDs.text(a.vendor), p.vendorIDs.text(b.vendor))
+		}
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(p.accountText(a.account), p.accountText(b.account)), cmp.Compare(a.place.row, b.place.row))
+	})
+	for unlogged < len(list) && list[unlogged].kind != incomparable {
+		unlogged++
+	}
+	return unlogged
+}

@@ -1,0 +1,198 @@
+package controls
+
+import (
+	"cmp"
+	"slices"
+)
+
+// forever is later than any time, and leaves room to add to it.
+const forever = 1 << 60
+
+// interval is a Time in milliseconds, from start up to end.
+type interval struct{ start, end int64 }
+
+// interval of a time that is not known is all of time.
+func (t Time) interval() interval {
+	if !t.IsKnown() {
+		return interval{0, forever}
+	}
+	return interval{t.start(), t.end()}
+}
+
+func days(n int) int64 { return int64(n) * dayMillis }
+
+// span picks intervals: startFrom <= start < startBefore and endAfter < end <= endBy.
+type span struct{ startFrom, startBefore, endAfter, endBy int64 }
+
+func always() span { return span{0, forever, 0, forever} }
+
+// after and before keep what certainly lies so; maybeAfter and maybeBefore keep what may.
+func (s span) after(t interval) span       { s.startFrom = max(s.startFrom, t.end); return s }
+func (s span) before(t interval) span      { s.endBy = min(s.endBy, t.start); return s }
+func (s span) maybeAfter(t interval) span  { s.endAfter = max(s.endAfter, t.start); return s }
+func (s span) maybeBefore(t interval) span { s.startBefore = min(s.startBefore, t.end); return s }
+
+// dated leaves out times that are not known.
+func (s span) dated() span { s.startFrom = max(s.startFrom, 1); return s }
+
+// within keeps what may lie within n days of t.
+func (s span) within(n int, t interval) span {
+	near := interval{t.start - days(n), t.end + days(n)}
+	return s.maybeAfter(near).maybeBefore(near)
+}
+
+// event is a row of some table, filed under an account.
+type event struct {
+	account account
+	interval
+	row uint32
+}
+
+// anyAccount files events that are looked up by time alone.
+const anyAccount account = 0
+
+// noRow is no row's number.
+const noRow = ^uint32(0)
+
+// events answers questions about a vendor's rows in logarithmic time, so that
+// a vendor with 100,000 of them costs no more for each. Sorted by account, width
+// and start, it falls into a few lanes in which ends are in order too.
+type events []event
+
+func (e events) sort() {
+	if len(e) > 1 {
+		slices.SortFunc(e, func(a, b event) int {
+			if a.account != b.account {
+				return cmp.Compare(a.account, b.account)
+			}
+			return cmp.Or(cmp.Compare(a.end-a.start, b.end-b.start), cmp.Compare(a.start, b.start), cmp.Compare(a.row, b.row))
+		})
+	}
+}
+
+// from returns the events from the first one that does not sort before the given one.
+func (e events) from(a account, width, start int64) events {
+	low, high := 0, len(e)
+	for low < high {
+		middle := int(uint(low+high) >> 1)
+		m := &e[middle]
+		if m.account < a || m.account == a && (m.end-m.start < width || m.end-m.start == width && m.start < start) {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return e[low:]
+}
+
+// lane returns the events in s of the first lane of a that has any, and those after that lane.
+func (e events) lane(a account, s span) (lane, rest events) {
+	for e = e.from(a, 0, 0); len(e) > 0 && e[0].account == a; e = rest {
+		width := e[0].end - e[0].start
+		rest = e[1:].from(a, width+1, 0)
+		lane = e[:len(e)-len(rest)].from(a, width, max(s.startFrom, s.endAfter-width+1))
+		if lane = lane[:len(lane)-len(lane.from(a, width, min(s.startBefore, s.endBy-width+1)))]; len(lane) > 0 {
+			return lane, rest
+		}
+	}
+	return nil, nil
+}
+
+// first returns the event in s that starts first, other than the row skip, or nil.
+func (e events) first(a account, s span, skip uint32) (first *event) {
+	for len(e) > 0 {
+		var lane events
+		if lane, e = e.lane(a, s); len(lane) > 0 && lane[0].row == skip {
+			lane = lane[1:]
+		}
+		if len(lane) > 0 && (first == nil || lane[0].start < first.start) {
+			first = &lane[0]
+		}
+	}
+	return first
+}
+
+func (e events) has(a account, s span) bool { return e.first(a, s, noRow) != nil }
+
+// last returns the event in s that starts last, or nil.
+func (e events) last(a account, s span) (last *event) {
+	for len(e) > 0 {
+		var lane events
+		if lane, e = e.lane(a, s); len(lane) > 0 && (last == nil || lane[len(lane)-1].start > last.start) {
+			last = &lane[len(lane)-1]
+		}
+	}
+	return last
+}
+
+// earliest returns the interval in which the first event in s happened, which
+// starts at forever if there is none.
+func (e events) earliest(a account, s span) interval {
+	earliest := interval{forever, forever}
+	for len(e) > 0 {
+		var lane events
+		if lane, e = e.lane(a, s); len(lane) > 0 {
+			earliest = interval{min(earliest.start, lane[0].start), min(earliest.end, lane[0].end)}
+		}
+	}
+	return earliest
+}
+
+func (e events) count(a account, s span) (count int) {
+	for len(e) > 0 {
+		var lane events
+		lane, e = e.lane(a, s)
+		count += len(lane)
+	}
+	return count
+}
+
+// list returns the events in s, in time order.
+func (e events) list(a account, s span) (list events) {
+	for len(e) > 0 {
+		var lane events
+		lane, e = e.lane(a, s)
+		list = append(list, lane...)
+	}
+	slices.SortStableFunc(list, func(a, b event) int { return cmp.Compare(a.start, b.start) })
+	return list
+}
+
+// maxVagueComparisons bounds the work on masked accounts, which no order can
+// index. Past it, the comparison counts as unknown.
+const maxVagueComparisons = 64
+
+// doubtful returns the first event in s, other than the row skip, whose account
+// may or may not be a. If known is given, events of that account are left out.
+func (t *tables) doubtful(e events, a account, s span, skip uint32, known account) (first *event) {
+	compared := 0
+	for len(e) > 0 {
+		other := e[0].account
+		if a.exact() && other.exact() && other.family() != a.family() {
+			if other < a {
+				e = e.from(a.family(), 0, 0)
+			} else {
+				e = e.from(vagueKind, 0, 0)
+			}
+			continue
+		}
+		if compared++; compared > maxVagueComparisons {
+			return cmp.Or(first, &e[0])
+		}
+		if (other != known || !known.exact()) && t.compare(a, other) == unknown {
+			if found := e.first(other, s, skip); found != nil && (first == nil || found.start < first.start) {
+				first = found
+			}
+		}
+		e = e[1:].from(other+1, 0, 0)
+	}
+	return first
+}
+
+// exactly is first, for an account that can be known to be the same.
+func (e events) exactly(a account, s span, skip uint32) *event {
+	if !a.exact() {
+		return nil
+	}
+	return e.first(a, s, skip)
+}

@@ -1,0 +1,152 @@
+package controls
+
+// history is what is known of one vendor. Only valid, real changes are in it.
+type history struct {
+	changes  events // by time alone
+	added    events // changes, by new account
+	replaced events // changes, by old account
+	master   events // by account
+	// payments has them all by time alone. The others leave out the cancelled and proposed.
+	payments events
+	paid     events // by time alone
+	paidTo   events // by account
+	// strays went to an account that the vendor did not hold then, and unclear
+	// ones to an account that could not be compared.
+	strays, unclear events
+
+	rows []uint32
+}
+
+// gather fills h for a vendor, reusing its memory.
+func (p *Population) gather(h *history, vendor uint32) {
+	*h = history{h.changes[:0], h.added[:0], h.replaced[:0], h.master[:0], h.payments[:0], h.paid[:0], h.paidTo[:0], h.strays[:0], h.unclear[:0], h.rows}
+	h.rows = p.changesOf.of(vendor, h.rows[:0])
+	for _, row := range h.rows {
+		if p.counts(row) {
+			h.addChange(row, p.changes.at(row))
+		}
+	}
+	h.master = h.listed(h.master, &p.master, &p.masterOf, vendor)
+	h.rows = p.paymentsOf.of(vendor, h.rows[:0])
+	for _, row := range h.rows {
+		payment := p.payments.at(row)
+		at := payment.at.interval()
+		h.payments = append(h.payments, event{anyAccount, at, row})
+		if !payment.void {
+			h.paid = append(h.paid, event{anyAccount, at, row})
+			h.paidTo = append(h.paidTo, event{payment.account, at, row})
+		}
+	}
+	for _, list := range [...]events{h.changes, h.added, h.replaced, h.payments, h.paid, h.paidTo} {
+		list.sort()
+	}
+	for _, payment := range h.paidTo {
+		switch p.heldWhenPaid(h, payment) {
+		case different:
+			h.strays = append(h.strays, event{anyAccount, payment.interval, payment.row})
+		case unknown:
+			h.unclear = append(h.unclear, event{anyAccount, payment.interval, payment.row})
+		}
+	}
+	h.strays.sort()
+	h.unclear.sort()
+}
+
+func (h *history) addChange(row uint32, c *changeRow) {
+	at := c.changedAt.interval()
+	h.changes = append(h.changes, event{anyAccount, at, row})
+	if c.new != 0 {
+		h.added = append(h.added, event{c.new, at, row})
+	}
+	if c.old != 0 {
+		h.replaced = append(h.replaced, event{c.old, at, row})
+	}
+}
+
+// listed appends a vendor's rows of a master to list, by account.
+func (h *history) listed(list events, master *column[masterRow], byVendor *groups, vendor uint32) events {
+	h.rows = byVendor.of(vendor, h.rows[:0])
+	for _, row := range h.rows {
+		list = append(list, event{master.at(row).account, Time{}.interval(), row})
+	}
+	list.sort()
+	return list
+}
+
+// own picks a change's payments: from it until the vendor's next change. One that
+// could lie on either side of a change belongs to both.
+func (h *history) own(c *changeRow) span {
+	if c.synthetic {
+		return span{}
+	}
+	at := c.changedAt.interval()
+	return always().maybeAfter(at).maybeBefore(h.changes.earliest(anyAccount, always().after(at)))
+}
+
+// replacing returns the changes that take an account away, and what they are filed under.
+func (p *Population) replacing(h *history, a account) (events, account) {
+	if p.can.seeOldAccount {
+		return h.replaced, a
+	}
+	return h.changes, anyAccount
+}
+
+// heldWhenPaid is same unless the vendor certainly did not hold the account that
+// was paid, which is different, or the accounts cannot be compared. The log
+// decides for accounts that it mentions, and the master for the rest.
+func (p *Population) heldWhenPaid(h *history, payment event) likeness {
+	a := payment.account
+	if a.exact() {
+		if h.added.has(a, always()) || h.replaced.has(a, always()) {
+			if p.mayHold(h, a, payment.interval) {
+				return same
+			}
+		} else if h.master.has(a, always()) {
+			return same
+		} else if len(h.master) == 0 {
+			return p.unlessDoubted(h, a, same)
+		}
+	} else if len(h.master) == 0 {
+		return unknown
+	}
+	return p.unlessDoubted(h, a, different)
+}
+
+func (p *Population) unlessDoubted(h *history, a account, otherwise likeness) likeness {
+	for _, list := range [...]events{h.added, h.replaced, h.master} {
+		if p.doubtful(list, a, always(), noRow, 0) != nil {
+			return unknown
+		}
+	}
+	return otherwise
+}
+
+// mayHold reports whether some order of the log has the vendor holding a at a time.
+func (p *Population) mayHold(h *history, a account, at interval) bool {
+	replacing, key := p.replacing(h, a)
+	if removal := replacing.last(key, always().before(at)); removal != nil {
+		return h.added.has(a, always().maybeAfter(removal.interval).maybeBefore(at))
+	}
+	firstAdded := h.added.earliest(a, always())
+	// An account that is taken away before it is added was held from the start.
+	return firstAdded.start < at.end || replacing.has(key, always().maybeBefore(firstAdded))
+}
+
+// largeVendor is the number of rows from which a history is worth keeping.
+const largeVendor = 64
+
+// historyOf returns a vendor's history, in scratch unless the vendor is large.
+func (p *Population) historyOf(vendor uint32, scratch *history) *history {
+	if p.changesOf.count(vendor)+p.paymentsOf.count(vendor)+p.masterOf.count(vendor) < largeVendor {
+		p.gather(scratch, vendor)
+		return scratch
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.histories[vendor] == nil {
+		h := new(history)
+		p.gather(h, vendor)
+		p.histories[vendor] = h
+	}
+	return p.histories[vendor]
+}

@@ -1,0 +1,73 @@
+package controls
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// inShares runs a worker on each processor. Each draws the numbers below count
+// from one supply, a page at a time.
+func inShares(ctx context.Context, count uint32, work func(numbers func(yield func(uint32) bool)) error) error {
+	group, shared := errgroup.WithContext(ctx)
+	var next atomic.Uint32
+	numbers := func(yield func(uint32) bool) {
+		for end := next.Add(pageSize); end-pageSize < count && shared.Err() == nil; end = next.Add(pageSize) {
+			for i := end - pageSize; i < min(end, count); i++ {
+				if !yield(i) {
+					return
+				}
+			}
+		}
+	}
+	for range min(runtime.GOMAXPROCS(0), int(count/pageSize)+1) {
+		group.Go(func() (err error) {
+			defer recoverAll(&err)
+			return work(numbers)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+func inParallel(jobs ...func()) error {
+	var group errgroup.Group
+	for _, job := range jobs {
+		group.Go(func() (err error) {
+			defer recoverAll(&err)
+			job()
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// failedRead carries the error of a read from deep inside a computation to the
+// exported method that began it.
+type failedRead struct{ error }
+
+func recoverDamage(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case failedRead:
+		*err = cause.error
+	default:
+		panic(cause)
+	}
+}
+
+// recoverAll is for goroutines, where a panic of a host's code would end the process.
+func recoverAll(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case failedRead:
+		*err = cause.error
+	default:
+		*err = fmt.Errorf("testing the population failed: %v", cause)
+	}
+}

@@ -1,0 +1,119 @@
+package evidence
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/tieout/tieout/controls"
+)
+
+// CaseQuery asks for one case.
+type CaseQuery struct {
+	ChangeID string
+	// Payments picks a page of the payments. The zero value is all of them.
+	Payments controls.Window
+	// FullAccounts leaves account numbers unmasked. It needs audit:review, is
+	// logged, and is for people, never for an agent.
+	FullAccounts bool
+}
+
+// CaseFile is the evidence for one change. The id lists cover the records that
+// it holds, and SourceIDs also what its rules and signals cite.
+type CaseFile struct {
+	RunID       string   `json:"test_run_id"`
+	ApprovalIDs []string `json:"approval_ids"`
+	EvidenceIDs []string `json:"evidence_ids"`
+	PaymentIDs  []string `json:"payment_ids"`
+	SourceIDs   []string `json:"source_ids"`
+	controls.Case
+}
+
+// Case opens the evidence for a change. Permission is checked before existence,
+// and the read or the refusal is durable in the ledger before Case returns.
+func (s *Service) Case(ctx context.Context, caller Caller, query CaseQuery) (file *CaseFile, err error) {
+	if strings.TrimSpace(query.ChangeID) == "" {
+		return nil, refuse(ErrInvalid, "change_id is blank: name a change of the population")
+	}
+	err = s.withRun(ctx, caller, func(run *Run) error {
+		c, err := run.openCase(ctx, query)
+		if err == nil {
+			file = run.caseFile(c, query.FullAccounts)
+		}
+		return err
+	})
+	return file, err
+}
+
+// openCase authorizes and logs a read, and returns the case unmasked.
+func (r *Run) openCase(ctx context.Context, query CaseQuery) (*controls.Case, error) {
+	g, err := r.authorize(ctx, CanRead, "case", query.ChangeID)
+	if err == nil && query.FullAccounts {
+		g, err = r.authorize(ctx, CanReview, "case", query.ChangeID)
+	}
+	if err != nil {
+		return nil, err
+	}
+	g.FullAccounts = query.FullAccounts
+	position, err := r.Find(query.ChangeID)
+	if errors.Is(err, ErrNotFound) {
+		return nil, r.service.logRefusal(ctx, g, err)
+	} else if err != nil {
+		return nil, err
+	}
+	c, err := r.view.Case(position, query.Payments)
+	if err != nil {
+		return nil, unavailable(err)
+	}
+	if err := r.service.logRead(ctx, g); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// caseFile lists a case's ids and, unless told not to, masks it in place.
+func (r *Run) caseFile(c *controls.Case, fullAccounts bool) *CaseFile {
+	if !fullAccounts {
+		newMasker(c.Accounts).whole(c)
+		c.Accounts = nil
+	}
+	file := &CaseFile{RunID: r.ID, ApprovalIDs: []string{}, EvidenceIDs: []string{}, PaymentIDs: []string{}, Case: *c}
+	seen := map[string]bool{"": true}
+	cite := func(ids ...string) {
+		for _, id := range ids {
+			if !seen[id] {
+				seen[id] = true
+				file.SourceIDs = append(file.SourceIDs, id)
+			}
+		}
+	}
+	for _, change := range append([]controls.Change{c.Change}, c.Related...) {
+		cite(change.Source.String())
+		for _, source := range change.MoreSources {
+			cite(source.String())
+		}
+	}
+	cite(c.Vendor.Source.String())
+	for _, other := range c.Vendor.OtherAccounts {
+		cite(other.Source.String())
+	}
+	for _, approval := range c.Approvals {
+		file.ApprovalIDs = append(file.ApprovalIDs, approval.ID)
+		cite(approval.Source.String())
+	}
+	for _, evidence := range c.Evidence {
+		file.EvidenceIDs = append(file.EvidenceIDs, evidence.ID)
+		cite(evidence.Source.String())
+	}
+	for _, payment := range c.Payments {
+		file.PaymentIDs = append(file.PaymentIDs, payment.ID)
+		cite(payment.Source.String())
+	}
+	for _, finding := range c.Rules {
+		cite(finding.SourceIDs...)
+	}
+	for _, signal := range c.Signals {
+		cite(signal.SourceIDs...)
+	}
+	return file
+}

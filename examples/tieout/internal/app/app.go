@@ -1,0 +1,86 @@
+// Package app is what the tieout commands share: streams, the folder flags,
+// progress, and exit statuses.
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tieout/tieout/evidence"
+)
+
+// App is one run of the command.
+type App struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// CheckFailed is an error that exits with status 1. Any other exits with 2.
+type CheckFailed struct{ Err error }
+
+func (c CheckFailed) Error() string { return c.Err.Error() }
+
+// Run executes one command line and returns its exit status.
+func (a *App) Run(ctx context.Context, args []string, groups ...func(*App) []*cobra.Command) int {
+	root := &cobra.Command{
+		Use:   "tieout",
+		Short: "Test every change to a vendor's bank account",
+		Long: "tieout proves that every change to a vendor's bank account was approved in time, by an\n" +
+			"independent person, for the account that ended up in the ERP.\n\n" +
+			"DIR is a folder of exports. With no DIR, a command uses a demo folder in your cache.\n" +
+			"Exit status: 0 done, 1 a check failed, 2 bad usage or unreadable input.",
+		Version: Version(), SilenceUsage: true, SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
+	})
+	for _, group := range groups {
+		root.AddCommand(group(a)...)
+	}
+	root.SetArgs(append([]string{}, args...))
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(a.Err, "tieout:", err)
+	if errors.As(err, new(CheckFailed)) {
+		return 1
+	}
+	return 2
+}
+
+// Version is the module's version, as go install recorded it.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// WithProgress reports long loads on stderr, a line for each fifth.
+func (a *App) WithProgress(ctx context.Context) context.Context {
+	shown := int64(-1)
+	return evidence.WithProgress(ctx, func(done, total int64) {
+		if fifth := 5 * done / total; fifth != shown {
+			shown = fifth
+			fmt.Fprintf(a.Err, "Reading the exports: %d%%\n", 100*done/total)
+		}
+	})
+}
+
+// PrintJSON writes the one object that --json promises.
+func PrintJSON[T any](a *App, value T) error {
+	encoder := json.NewEncoder(a.Out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
