@@ -46,12 +46,16 @@ func ServeStdio(ctx context.Context, server *mcp.Server, in io.Reader, out io.Wr
 		return err
 	}
 	go conn.readLines(in)
-	ended := make(chan error, 1)
-	go func() { ended <- session.Wait() }()
+	ended := make(chan struct{})
+	var failure error
+	go func() {
+		defer close(ended)
+		failure = session.Wait()
+	}()
 
 	select {
-	case err := <-ended:
-		return err
+	case <-ended:
+		return failure
 	case <-ctx.Done():
 		conn.Close()
 		select {
