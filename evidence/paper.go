@@ -52,6 +52,8 @@ type Draft struct {
 	Model     string `json:"model"`
 	// Stale means that the case's evidence or verdicts changed after the draft.
 	Stale bool `json:"stale"`
+	// Superseded means that a later draft took its place.
+	Superseded bool `json:"superseded"`
 }
 
 // Citation is a row that a draft relies on.
