@@ -1,0 +1,163 @@
+package schema
+
+import "github.com/tieout/tieout/controls"
+
+const (
+	changeIDs = "changeno changenumber changeref changereference changenr 변경번호 변경id 변경이력번호 변경관리번호" +
+		"| changerequestid changerequestno requestid requestno requestnumber 변경요청번호 요청번호 신청번호"
+	vendorIDs = "vendorno vendornumber vendorcode supplierid supplierno suppliernumber suppliercode lifnr " +
+		"거래처코드 거래처번호 거래처id 공급업체코드 공급업체번호 공급처코드 업체코드 협력사코드 구매처코드 매입처코드 벤더코드"
+	vendors  = vendorIDs + "| vendor supplier 거래처 공급업체 구매처"
+	accounts = "accountno accountnumber acctno bankaccount bankaccountno bankaccountnumber bankn 계좌번호 은행계좌 은행계좌번호 계좌"
+	newOnes  = "newaccountno newaccountnumber newbankaccount newbankaccountno newbankaccountnumber newiban accountafter " +
+		"변경후계좌 변경후계좌번호 계좌번호변경후 신규계좌 신규계좌번호 신계좌 신계좌번호 새계좌 새계좌번호 변경계좌 변경계좌번호"
+	newBanks = "newbankcode newbankkey 변경후은행코드 신규은행코드 | newbankname 변경후은행 변경후은행명 신규은행 신규은행명 변경은행 새은행"
+	banks    = "bankcode bankkey bankid bankl 은행코드 금융기관코드 | bankname 은행 은행명 금융기관 거래은행"
+	moments  = "datetime dateandtime timestamp 일시 | date 일자 날짜"
+	clocks   = "| time 시간 시각"
+)
+
+// Tables returns every table, the change log first.
+func Tables() []Table {
+	master := []Spec{
+		{Column: VendorID, headers: vendors},
+		{Column: VendorName, headers: "suppliername 거래처명 거래처이름 공급업체명 업체명 협력사명 구매처명 | name name1 companyname 상호 상호명 회사명"},
+		{Column: Status, headers: "vendorstatus 거래처상태 거래상태 | 상태 | " + activeFlags, values: activity},
+		{Column: Bank, headers: banks},
+		{Column: Account, headers: accounts + " 지급계좌 지급계좌번호 | iban"},
+		{Column: Holder, headers: "accountholdername holder holdername koinh 예금주 예금주명 | accountname beneficiary beneficiaryname 계좌주"},
+	}
+	return []Table{
+		changes(), approvals(),
+		{
+			Name: controls.VendorsTable, Required: []Column{VendorID, Account}, Columns: master,
+			files: "vendor vendormaster vendorlist suppliers suppliermaster 거래처 거래처마스터 거래처목록 거래처정보 거래처계좌 공급업체 기말거래처",
+		}, {
+			Name: controls.OpeningTable, Required: []Column{VendorID, Account}, Columns: master,
+			files: "vendoropening openingvendors vendormasteropening suppliersopening 기초거래처 거래처기초 기초거래처마스터 거래처마스터기초",
+		},
+		evidence(), payments(), users(),
+	}
+}
+
+func changes() Table {
+	return Table{
+		Name: controls.ChangesTable, Required: []Column{VendorID, ChangedAt},
+		files: "vendorchange changes changelog changelogentries vendorchangelog vendorbankchanges bankchanges supplierchanges " +
+			"계좌변경 계좌변경내역 계좌변경이력 거래처변경 거래처변경내역 거래처변경이력 거래처계좌변경 거래처계좌변경내역 거래처계좌변경이력 변경내역 변경이력",
+		Columns: []Spec{
+			{Column: ChangeID, headers: changeIDs},
+			{Column: VendorID, headers: vendors + "| primarykeyfield1value recordid | record"},
+			{Column: RequestedBy, headers: "requesterid requestorid requestedbyid 요청자id 요청자사번 신청자id 신청자사번 | requester requestor submittedby 요청자 신청자 변경요청자 | 기안자"},
+			{
+				Column: RequestedAt, headers: "requestdatetime 요청일시 신청일시 변경요청일시 | requestedon requestdate requesteddate 요청일 요청일자 신청일 신청일자 | submittedat 기안일시 기안일",
+				clocks: "requesttime requestedtime 요청시간 요청시각 신청시간 신청시각",
+			},
+			{
+				Column: ChangedBy, headers: "changedbyid 변경자id 변경자사번 수정자id | modifiedby updatedby setby 변경자 수정자 " +
+					"| enteredby keyedby userid 처리자 입력자 | user username 등록자 작업자 사용자",
+			},
+			{
+				Column: ChangedAt, headers: "changedatetime modifiedat updatedat 변경일시 수정일시 " +
+					"| changedon changedate changeddate dateofchange modifiedon modifieddate udate 변경일 변경일자 수정일 수정일자 | 처리일시 처리일자 처리일 |" + moments,
+				clocks: "changetime changedtime timeofchange modifiedtime utime 변경시간 변경시각 수정시간 수정시각" + clocks,
+			},
+			{
+				Column: OldAccount, headers: "oldaccountno oldaccountnumber oldbankaccount oldbankaccountno oldbankaccountnumber oldiban previousaccount " +
+					"previousaccountnumber accountbefore 변경전계좌 변경전계좌번호 계좌번호변경전 기존계좌 기존계좌번호 이전계좌 이전계좌번호 구계좌 구계좌번호 종전계좌",
+			},
+			{Column: NewAccount, headers: newOnes + "| account " + accounts},
+			{Column: NewBank, headers: newBanks + "|" + banks + " bank"},
+			{Column: Reason, headers: "changereason reasonforchange 변경사유 | 사유 요청사유 | 비고 remarks | comment | note | memo"},
+			{Column: Origin},
+			{Column: Field, headers: "fieldname fieldcaption changedfield fname 변경항목 변경필드 필드 필드명 | 항목 항목명", values: fields},
+			{Column: OldValue, headers: "valueold previousvalue 변경전값 이전값 기존값 변경전내용 | 변경전 before"},
+			{Column: NewValue, headers: "valuenew 변경후값 신규값 새값 변경값 변경후내용 | 변경후 after"},
+			{Column: Entity, headers: "tablecaption tablename recordtype 테이블 테이블명", values: entities},
+			{Column: Subrecord, headers: "primarykeyfield2value"},
+		},
+	}
+}
+
+func approvals() Table {
+	return Table{
+		Name: controls.ApprovalsTable, Required: []Column{Decision, DecidedBy, DecidedAt},
+		files: "approval approvallog approvalhistory 결재 결재내역 결재이력 승인 승인내역 승인이력 전자결재",
+		Columns: []Spec{
+			{Column: ApprovalID, headers: "approvalno approvalnumber 결재번호 결재id 승인번호 승인id | 결재문서번호 문서번호 documentno"},
+			{Column: ChangeID, headers: changeIDs},
+			{Column: VendorID, headers: vendors},
+			{Column: Stage, headers: "approvalstage approvalstep approvallevel 결재단계 승인단계 | step level 단계 차수 | 결재순서 결재순번"},
+			{
+				Column: Decision, values: decisions, headers: "approvalresult approvaldecision 결재결과 승인결과 | result outcome 결과 결정 처리결과" +
+					"| approvalstatus 결재상태 승인상태 | " + approvedFlags + " | action 결재구분 승인구분 | status 상태",
+			},
+			{Column: DecidedBy, headers: "approverid 결재자id 결재자사번 승인자id 승인자사번 | approver approvedby 결재자 승인자 결정자 | 처리자 userid"},
+			{
+				Column: DecidedAt, headers: "approvedat approvaldatetime 결재일시 승인일시 결정일시 " +
+					"| decidedon decisiondate approvedon approvaldate approveddate 결재일 결재일자 승인일 승인일자 | 처리일시 처리일자 처리일 |" + moments,
+				clocks: "decisiontime approvaltime approvedtime 결재시간 결재시각 승인시간 승인시각" + clocks,
+			},
+			{Column: Account, headers: "approvedaccount 승인계좌 승인계좌번호 | newaccount " + newOnes + "|" + accounts + "| iban"},
+			{Column: Bank, headers: "newbank 승인은행 " + newBanks + "|" + banks},
+			{Column: Note, headers: "결재의견 승인의견 | comment comments 의견 | notes remarks 비고 | memo 메모"},
+		},
+	}
+}
+
+func evidence() Table {
+	return Table{
+		Name:  controls.EvidenceTable,
+		files: "evidences verifications callbacks 증빙 증빙내역 증빙자료 증빙목록 계좌확인 계좌확인내역",
+		Columns: []Spec{
+			{Column: EvidenceID, headers: "evidenceno evidencenumber 증빙번호 증빙id"},
+			{Column: ChangeID, headers: changeIDs},
+			{Column: VendorID, headers: vendors},
+			{Column: Kind, headers: "evidencetype evidencekind 증빙종류 증빙유형 증빙구분 | type 종류 유형 | method 확인방법 | 구분"},
+			{Column: Status, headers: "verificationstatus evidencestatus 확인상태 검증상태 증빙상태 | 확인결과 검증결과 | result 상태 | " + verifiedFlags, values: verification},
+			{Column: VerifiedBy, headers: "verifierid 확인자id 확인자사번 검증자id | verifier checkedby 확인자 검증자"},
+			{
+				Column: VerifiedAt, headers: "checkedat 확인일시 검증일시 | verifiedon verifieddate verificationdate 확인일 확인일자 검증일 검증일자 |" + moments,
+				clocks: "verifiedtime verificationtime 확인시간 확인시각 검증시간" + clocks,
+			},
+			{Column: Account, headers: "verifiedaccount 확인계좌 확인계좌번호 |" + accounts + "| iban"},
+			{Column: Location, headers: "보관위치 저장위치 증빙위치 | 위치 경로 파일경로 path | url link"},
+		},
+	}
+}
+
+func payments() Table {
+	return Table{
+		Name: controls.PaymentsTable, Required: []Column{VendorID, Amount, PaidAt},
+		files: "payment paymentlog paymenthistory vendorpayments 지급 지급내역 지급이력 대금지급 대금지급내역 이체내역 송금내역",
+		Columns: []Spec{
+			{Column: PaymentID, headers: "paymentno paymentnumber 지급번호 지급id 이체번호 | documentno documentnumber 전표번호"},
+			{Column: VendorID, headers: vendors},
+			{Column: Account, headers: "payeeaccount beneficiaryaccount 입금계좌 입금계좌번호 수취계좌 수취계좌번호 | 지급계좌 지급계좌번호 |" + accounts + "| iban"},
+			{Column: Amount, headers: "paymentamount paidamount amountpaid 지급금액 지급액 이체금액 송금액 | 금액"},
+			{Column: Currency, headers: "currencycode ccy curr waers 통화 통화코드 화폐"},
+			{
+				Column: PaidAt, headers: "paymentdatetime 지급일시 이체일시 | paidon paiddate datepaid paymentdate 지급일 지급일자 이체일 이체일자 송금일 |" + moments,
+				clocks: "paymenttime paidtime 지급시간 지급시각 이체시간 이체시각" + clocks,
+			},
+			{Column: Status, headers: "paymentstatus 지급상태 이체상태 | 상태 처리상태", values: settlement},
+		},
+	}
+}
+
+func users() Table {
+	return Table{
+		Name: controls.UsersTable, Required: []Column{UserID},
+		files: "user userlist employees 사용자 사용자목록 사용자권한 직원 직원목록 임직원 사원 사원명부",
+		Columns: []Spec{
+			{Column: UserID, headers: "사용자id 사용자코드 사용자아이디 | loginid login 아이디 | employeeid employeeno employeenumber 사번 사원번호 직원번호 | user 사용자"},
+			{Column: UserName, headers: "fullname employeename 사용자명 사용자이름 성명 사원명 직원명 | name 이름"},
+			{Column: Department, headers: "dept departmentname 부서 부서명 | 소속"},
+			{Column: Status, headers: "userstatus 사용자상태 계정상태 | 재직상태 재직구분 | 상태 | " + activeFlags, values: activity},
+			{Column: Permissions, headers: "permission 권한 권한목록 | roles role 역할"},
+			{Column: ValidFrom, headers: "validfromdate 유효시작일 유효기간시작 권한시작일 | startdate 시작일 | hiredate 입사일 입사일자"},
+			{Column: ValidTo, headers: "validtodate validuntil validthrough 유효종료일 유효기간종료 권한종료일 | enddate 종료일 만료일 | terminationdate 퇴사일 퇴사일자"},
+			{Column: Account, headers: "payrollaccount salaryaccount 급여계좌 급여계좌번호 |" + accounts + "| iban"},
+		},
+	}
+}
