@@ -68,6 +68,7 @@ type Handler struct {
 	public  *url.URL // nil without Options.PublicURL
 	origins *http.CrossOriginProtection
 	mux     *http.ServeMux
+	open    openRequests
 
 	draining      context.Context
 	drain         context.CancelFunc
@@ -122,7 +123,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Handle adds a route, such as "GET /metrics", with the Host, Origin and token
 // checks of MCP. [User] tells its handler whose token it was.
 func (h *Handler) Handle(pattern string, handler http.Handler) {
-	h.mux.Handle(pattern, h.checkSite(h.requireToken(handler)))
+	h.mux.Handle(pattern, h.checkSite(h.requireToken(h.open.limit(handler))))
 }
 
 // HandlePublic adds a route that anyone who can reach the server may call.

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -239,4 +240,23 @@ func TestReadiness(t *testing.T) {
 	handler.Drain()
 	expect(t, send("GET", url+"/readyz", ""), "503")
 	expect(t, send("POST", url+"/mcp", whoami), "ann")
+}
+
+func TestOneUserCannotHoldEverythingOpen(t *testing.T) {
+	handler := newHandler(httpserve.Options{}, nil)
+	entered, release := make(chan none), make(chan none)
+	handler.Handle("/hold", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { entered <- none{}; <-release }))
+	var holders sync.WaitGroup
+	for range 256 {
+		req := httptest.NewRequest("GET", "/hold", nil)
+		req.Header.Set("Authorization", "Bearer for-ann")
+		holders.Go(func() { handler.ServeHTTP(httptest.NewRecorder(), req) })
+		<-entered
+	}
+	url := start(t, handler) + "/mcp"
+	expect(t, send("POST", url, whoami), "429")
+	expect(t, send("POST", url, whoami, "Authorization: Bearer for-bob"), "bob remote")
+	close(release)
+	holders.Wait()
+	expect(t, send("POST", url, whoami), "ann remote")
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -65,7 +64,7 @@ func (in *input) decode(raw json.RawMessage, target any) error {
 	}
 	normalize(arguments, in.schema)
 	if err := in.resolved.Validate(arguments); err != nil {
-		return in.invalid(describeViolation(err))
+		return in.invalid(describeViolation(err, in.schema))
 	}
 	for name, property := range in.schema.Properties {
 		if _, ok := arguments[name]; !ok && property.Default != nil {
@@ -114,20 +113,4 @@ func normalize(value any, schema *jsonschema.Schema) any {
 		return n
 	}
 	return value
-}
-
-var violationStep = regexp.MustCompile(`^validating (\S+): `)
-
-// describeViolation keeps the innermost place and the cause from the
-// validator's "validating root: validating /properties/x: cause".
-func describeViolation(err error) string {
-	cause, place := err.Error(), "root"
-	for step := violationStep.FindStringSubmatch(cause); step != nil; step = violationStep.FindStringSubmatch(cause) {
-		cause, place = cause[len(step[0]):], step[1]
-	}
-	if place == "root" {
-		return strings.TrimPrefix(cause, "required: ")
-	}
-	place = strings.NewReplacer("/properties/", ".", "/items", "[]").Replace(place)
-	return strings.TrimPrefix(place, ".") + ": " + cause
 }

@@ -52,10 +52,10 @@ func implements[I any](t reflect.Type) bool {
 	return reflect.PointerTo(t).Implements(reflect.TypeFor[I]())
 }
 
-// anyValue spells out "anything", because {} is written as the boolean schema true.
+// anyValue admits everything. It needs some keyword, because {} is written as the boolean schema true.
 func anyValue() *jsonschema.Schema {
 	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{
-		{Type: "object"}, {Type: "array", Items: &jsonschema.Schema{Description: "Any JSON value."}},
+		{Type: "object"}, {Type: "array", Items: &jsonschema.Schema{MinProperties: new(0)}},
 		{Type: "string"}, {Type: "number"}, {Type: "boolean"}, {Type: "null"},
 	}}
 }
