@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -138,16 +137,13 @@ func (r *Run) bindRows(c *controls.Case) (rows []boundRow) {
 		add(controls.PaymentsTable, v.ID, v.Source, v.Faults, v.Account, v.Amount, v.Currency, v.PaidAt.String(), v.Status)
 	}
 
-	citedBy := map[string][]string{}
-	for _, finding := range c.Rules {
-		citedBy[finding.RuleID] = finding.SourceIDs
-	}
+	findings := slices.Clone(c.Rules)
 	for _, signal := range c.Signals {
-		citedBy[signal.Name] = signal.SourceIDs
+		findings = append(findings, controls.Finding{RuleID: signal.Name, Detail: signal.Detail, SourceIDs: signal.SourceIDs})
 	}
-	for _, name := range slices.Sorted(maps.Keys(citedBy)) {
+	for _, finding := range findings {
 		first := len(rows)
-		for _, id := range citedBy[name] {
+		for _, id := range finding.SourceIDs {
 			if held[id] {
 				continue
 			}
@@ -156,12 +152,26 @@ func (r *Run) bindRows(c *controls.Case) (rows []boundRow) {
 			if v, ok := r.approverAt(c, source); ok {
 				add(controls.UsersTable, v.ID, source, v.Faults, v.Status, strings.Join(v.Permissions, ";"), v.ValidFrom.String(), v.ValidTo.String())
 			} else if c.Row.Status != controls.Error {
-				// The case does not hold this row, such as another vendor's, so it is known by what cites it.
-				add("", name, source, nil, fmt.Sprint(len(rows)-first))
+				// The case does not hold this row, such as another vendor's, so it is
+				// known by the finding that cites it and what that says of it.
+				add("", finding.RuleID, source, nil, append(figures(finding.Detail), fmt.Sprint(len(rows)-first))...)
 			}
 		}
 	}
 	return rows
+}
+
+// figures returns the ids and dates in a sentence: what is the same in every
+// language. It leaves out the line of a source id.
+func figures(sentence string) (found []string) {
+	for _, span := range wordPattern.FindAllStringIndex(sentence, -1) {
+		if figure := sentence[span[0]:span[1]]; digitRun.MatchString(figure) && !strings.HasSuffix(sentence[:span[0]], ":") &&
+			(len(figure) > 3 || letterRun.MatchString(figure)) {
+			found = append(found, figure)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
 }
 
 // approverAt returns the user list's row at source, if it is an approver's.

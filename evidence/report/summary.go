@@ -25,7 +25,7 @@ func (d *document) state() (mark cell, sentence string) {
 	switch d.State {
 	case evidence.SignedOff:
 		return text(d.say("SIGNED OFF", "최종 승인 완료")).when(true, good),
-			d.sayf("%s signed off the period at %s. It is locked.", "%s이(가) %s에 최종 승인하여 기간이 마감되었습니다.", r.SignOff.By, moment(r.SignOff.At))
+			d.sayf("%s signed off the period at %s. It is locked.", "최종 승인으로 기간이 마감되었습니다(승인자 %s, %s).", r.SignOff.By, moment(r.SignOff.At))
 	case evidence.ChangedAfterSignOff:
 		return text(d.say("CHANGED AFTER SIGN-OFF", "최종 승인 후 자료 변경")).when(true, bad),
 			d.sayf("This paper shows today's data, which the sign-off of %s does not cover. Changed since: %s. Stale conclusions: %s. Cases with none that stands: %s.",
