@@ -3,6 +3,7 @@ package controls
 import (
 	"cmp"
 	"slices"
+	"sort"
 )
 
 // difference is an account on which the master and the replayed log disagree.
@@ -44,17 +45,14 @@ func (r *replay) vendor(vendor uint32, h *history) {
 	log.replaced.sort()
 	r.opening = log.listed(r.opening[:0], &r.tables.opening, &r.openingOf, vendor)
 
-	for i, listed := range h.master {
+	for _, listed := range h.master {
 		a, b := listed.account, r.master.at(listed.row).bank()
-		if a == 0 || i > 0 && h.master[i-1].account == a && r.master.at(h.master[i-1].row).bank() == b {
+		if a == 0 {
 			continue
 		}
 		like := different
 		if added, kept, _ := r.fate(a); added != nil {
-			like = same.atBanks(b, r.changes.at(added.row).bank)
-			if log.added.count(a, always().maybeAfter(added.interval)) > 1 {
-				like = same // several changes could be the last
-			}
+			like = same.atBanks(b, r.bankOf(added))
 		} else if kept {
 			like, _ = r.listedAs(r.opening.from(1, 0, 0), &r.tables.opening, a, b)
 		}
@@ -64,8 +62,8 @@ func (r *replay) vendor(vendor uint32, h *history) {
 		like, _ := r.listedAs(h.master.from(1, 0, 0), &r.master, a, b)
 		r.report(like, difference{a, vendor, removedUnlogged, at}, log.replaced)
 	}
-	for i, opening := range r.opening {
-		if a := opening.account; a != 0 && (i == 0 || r.opening[i-1].account != a) {
+	for _, opening := range r.opening {
+		if a := opening.account; a != 0 {
 			if added, kept, certain := r.fate(a); added == nil && kept && certain {
 				expect(a, r.tables.opening.at(opening.row).bank(), place{openingTable, opening.row})
 			}
@@ -74,7 +72,7 @@ func (r *replay) vendor(vendor uint32, h *history) {
 	for i, change := range log.added {
 		if a := change.account; i == 0 || log.added[i-1].account != a {
 			if added, _, certain := r.fate(a); added != nil && certain {
-				expect(a, r.changes.at(added.row).bank, place{changesTable, added.row})
+				expect(a, r.bankOf(added), place{changesTable, added.row})
 			}
 		}
 	}
@@ -100,6 +98,15 @@ func (r *replay) fate(a account) (added *event, kept, certain bool) {
 	return nil, key == anyAccount && len(r.opening) > 1, false
 }
 
+// bankOf is the bank that the last addition of an account gave, or blank if
+// another could be the last.
+func (r *replay) bankOf(added *event) bank {
+	if r.log.added.first(added.account, always().maybeAfter(added.interval), added.row) != nil {
+		return 0
+	}
+	return r.changes.at(added.row).bank
+}
+
 // report records a difference, unless a change to a like account may explain it.
 func (r *replay) report(like likeness, d difference, explanations events) {
 	if like == same {
@@ -111,8 +118,8 @@ func (r *replay) report(like likeness, d difference, explanations events) {
 	r.found = append(r.found, d)
 }
 
-// sortDifferences orders them by vendor, with the incomparable ones last, and counts the others.
-func (p *Population) sortDifferences(list []difference) (unlogged int) {
+// keepDifferences stores each once, by vendor, with the incomparable ones last.
+func (p *Population) keepDifferences(list []difference) {
 	slices.SortFunc(list, func(a, b difference) int {
 		if order := cmp.Compare(a.kind/incomparable, b.kind/incomparable); order != 0 {
 			return order
@@ -122,8 +129,9 @@ func (p *Population) sortDifferences(list []difference) (unlogged int) {
 		}
 		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(p.accountText(a.account), p.accountText(b.account)), cmp.Compare(a.place.row, b.place.row))
 	})
-	for unlogged < len(list) && list[unlogged].kind != incomparable {
-		unlogged++
-	}
-	return unlogged
+	list = slices.CompactFunc(list, func(a, b difference) bool {
+		return a.vendor == b.vendor && a.kind == b.kind && a.account == b.account
+	})
+	p.differences = columnOf(list)
+	p.totals.Unlogged = sort.Search(len(list), func(i int) bool { return list[i].kind == incomparable })
 }

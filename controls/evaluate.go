@@ -113,8 +113,7 @@ func (p *Population) evaluate(ctx context.Context, previous *Population) error {
 			outcomes[row] = t.outcome()
 		}
 	}
-	p.totals.Unlogged = p.sortDifferences(differences)
-	p.differences = columnOf(differences)
+	p.keepDifferences(differences)
 	if err := p.testHostRules(ctx); err != nil {
 		return err
 	}

@@ -83,7 +83,7 @@ func (p *Population) findHolders() []holder {
 		}
 	})
 	slices.SortFunc(holders, func(a, b holder) int {
-		if order := cmp.Or(cmp.Compare(a.account, b.account), cmp.Compare(a.bank, b.bank)); order != 0 {
+		if order := cmp.Or(cmp.Compare(a.account, b.account), p.compareBanks(a.bank, b.bank)); order != 0 {
 			return order
 		}
 		return cmp.Or(cmp.Compare(p.vendorIDs.text(a.vendor), p.vendorIDs.text(b.vendor)),
@@ -94,13 +94,21 @@ func (p *Population) findHolders() []holder {
 	})
 }
 
+// compareBanks orders by name, as the banks' numbers differ from load to load.
+func (t *tables) compareBanks(a, b bank) int {
+	if a == b {
+		return 0
+	}
+	return cmp.Compare(t.labels.text(uint32(a>>1)), t.labels.text(uint32(b>>1)))
+}
+
 // otherHolder finds an employee, or else another vendor, with the same account.
 // If there is none, doubted reports whether one has an account that may be the same.
 func (p *Population) otherHolder(a account, b bank, vendor uint32) (other place, doubted bool) {
 	seek := func(a account, b bank) uint32 {
 		return uint32(sort.Search(int(p.holders.length), func(i int) bool {
 			h := p.holders.at(uint32(i))
-			return h.account > a || h.account == a && h.bank >= b
+			return h.account > a || h.account == a && p.compareBanks(h.bank, b) >= 0
 		}))
 	}
 	scan := func(from uint32, while func(*holder) bool, wanted likeness) *holder {

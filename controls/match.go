@@ -63,7 +63,8 @@ func (t *trial) accountInMaster() verdict {
 // maxBanksCompared bounds the rows looked at for one account number.
 const maxBanksCompared = 64
 
-// listedAs finds the row of a vendor's master that is most like an account.
+// listedAs finds the row of a vendor's master that is most like an account. Of
+// repeated rows, it prefers one whose holder is not the vendor.
 func (t *tables) listedAs(listed events, master *column[masterRow], a account, b bank) (best likeness, row uint32) {
 	if len(listed) == 0 {
 		return different, noRow
@@ -73,17 +74,18 @@ func (t *tables) listedAs(listed events, master *column[masterRow], a account, b
 		lane, _ := listed.lane(a, always())
 		for i, e := range lane {
 			if i == maxBanksCompared {
-				return unknown, e.row
+				return max(best, unknown), row
 			}
-			if like := same.atBanks(b, master.at(e.row).bank()); like == same {
-				return same, e.row
-			} else if like >= best {
+			m := master.at(e.row)
+			if like := same.atBanks(b, m.bank()); like > best || like == best && (i == 0 || m.otherHolder()) {
 				best, row = like, e.row
 			}
 		}
 	}
-	if maybe := t.doubtful(listed, a, always(), noRow, 0); best == different && maybe != nil {
-		return unknown, maybe.row
+	if best == different {
+		if maybe := t.doubtful(listed, a, always(), noRow, 0); maybe != nil {
+			return unknown, maybe.row
+		}
 	}
 	return best, row
 }
