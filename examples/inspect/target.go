@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,7 +98,7 @@ func (d *dialer) with(cmd *cobra.Command, server target, use func(context.Contex
 	})
 	conn.ClientSession, err = client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: d.protocol})
 	if err != nil {
-		return fmt.Errorf("cannot connect: %w", errors.Join(context.Cause(ctx), finish(), err))
+		return fmt.Errorf("cannot connect: %w", cmp.Or(context.Cause(ctx), finish(), err))
 	}
 	if conn.tools, err = allTools(ctx, conn.ClientSession); err == nil {
 		err = use(ctx, conn)
