@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -24,10 +23,10 @@ type decoder struct {
 	anchor int
 	// telling are the cells of keys, people, times and accounts.
 	telling []int
-	titles  map[string]bool
 	// A row has at least needed cells. Those from named on have no header.
 	needed, named int
-	fieldLog      bool
+	// timed says that every record has a time, in the anchor.
+	timed, fieldLog, sawField bool
 
 	calendar *controls.Calendar
 	layouts  map[schema.Column]cell.Layout
@@ -49,7 +48,7 @@ type decoder struct {
 
 func (f *file) decoder(l *layout, c *choices) *decoder {
 	d := &decoder{
-		file: f, layout: l, at: l.At, choices: c, fieldLog: l.isFieldLog(), anchor: len(l.Header) + maxRowBytes,
+		file: f, layout: l, at: l.At, choices: c, fieldLog: l.isFieldLog(), anchor: -1,
 		rows: split.Rows{Separator: l.Separator, OneLine: l.Form.Workbook, Cells: make([]string, 0, len(l.Header))},
 	}
 	if f.options.Zone != nil {
@@ -68,17 +67,11 @@ func (f *file) decoder(l *layout, c *choices) *decoder {
 			d.needed = max(d.needed, l.At[c]+1, l.Clock[c]+1)
 		}
 		if c.IsTime() && required || c == schema.VerifiedAt || c == schema.Account && required {
-			d.anchor = l.At[c]
+			d.anchor, d.timed = l.At[c], c.IsTime() && required
 		}
 	}
 	for d.named = len(l.Header); d.named > 0 && l.Header[d.named-1] == ""; {
 		d.named--
-	}
-	for _, title := range l.Titles {
-		if d.titles == nil {
-			d.titles = map[string]bool{}
-		}
-		d.titles[title] = true
 	}
 	for name, text := range f.options.TimeLayouts {
 		if d.layouts == nil {
@@ -261,64 +254,4 @@ func (d *decoder) money() (amount, currency string) {
 	start := len(d.made)
 	d.made = a.Append(d.made, mark, options.AmountShift)
 	return d.keep(start), currency
-}
-
-// dictionary maps a column's words to ours, and remembers the few that occur.
-type dictionary struct {
-	known  map[string]string
-	recent []translation
-}
-
-type translation struct {
-	theirs, ours string
-	known        bool
-}
-
-func (d *decoder) dictionary(c schema.Column) *dictionary {
-	if d.words[c] == nil {
-		spec, _ := d.file.table.Spec(c.String())
-		header := ""
-		if d.layout.has(c) {
-			header = d.layout.Header[d.at[c]]
-		}
-		d.words[c] = &dictionary{known: spec.Words(header)}
-		maps.Copy(d.words[c].known, d.file.options.Values[c.String()])
-	}
-	return d.words[c]
-}
-
-// translate returns our word for text, or else text itself.
-func (d *decoder) translate(c schema.Column, text string) (word string, known bool) {
-	words := d.dictionary(c)
-	for i := range words.recent {
-		if t := &words.recent[i]; t.theirs == text {
-			return t.ours, t.known
-		}
-	}
-	folded := schema.FoldWord(text)
-	text = strings.Clone(text)
-	if word, known = words.known[folded]; !known {
-		if word = text; c == schema.Currency {
-			word = currencyOf(text, folded)
-		}
-	}
-	if len(words.recent) < 64 {
-		words.recent = append(words.recent, translation{text, word, known})
-	}
-	return word, known
-}
-
-func currencyOf(text, folded string) string {
-	if cell.Absent(text) {
-		return ""
-	}
-	if code := cell.Currency(strings.ToUpper(folded)); code != "" {
-		return code
-	}
-	return strings.ToUpper(text)
-}
-
-func (d *decoder) word(c schema.Column) string {
-	word, _ := d.translate(c, d.text(c))
-	return word
 }

@@ -28,6 +28,7 @@ type file struct {
 	mutex    sync.Mutex
 	layout   *layout
 	scanned  atomic.Pointer[state]
+	saves    atomic.Pointer[saves]
 	decoders sync.Pool
 }
 
@@ -42,6 +43,8 @@ type state struct {
 	NextLine int
 	// The first time that has a zone, and the first that has none.
 	Zoned, Bare place
+	// SawField says that a field-level log has rows, for whatever fields.
+	SawField bool
 
 	blocks blocks
 }

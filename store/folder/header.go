@@ -345,7 +345,7 @@ func (f *file) checkTitles(l *layout, head []byte) error {
 				return fmt.Errorf("%s:%d: this row looks like a record, but stands above the header on line %d: move the header to the top", f.name, line, l.HeaderLine)
 			}
 			if title := titleKey(d.rows.Cells); title != "" {
-				l.Titles = append(l.Titles, title)
+				l.Titles = append(l.Titles, strings.Clone(title))
 			}
 		}
 		start += length

@@ -31,7 +31,8 @@ func (d *decoder) save(r *controls.Change) {
 }
 
 func (d *decoder) identify(r *controls.Change) {
-	r.ID = d.deriveID("CHG-", r.ChangedAt, []string{r.OldAccount, r.NewAccount}, r.VendorID, r.ChangedBy, r.RequestedBy, r.NewBank)
+	r.ID = d.deriveID("CHG-", []controls.Time{r.ChangedAt, r.RequestedAt}, []string{r.OldAccount, r.NewAccount},
+		r.VendorID, r.ChangedBy, r.RequestedBy, r.NewBank, r.Reason)
 }
 
 func (d *decoder) approval(r *controls.Approval) {
@@ -45,7 +46,7 @@ func (d *decoder) approval(r *controls.Approval) {
 	r.DecidedBy, r.DecidedAt = d.name(schema.DecidedBy), d.time(schema.DecidedAt)
 	r.Account, r.Bank, r.Note = d.account(schema.Account), d.name(schema.Bank), d.text(schema.Note)
 	if r.Faults = d.faults; d.at[schema.ApprovalID] < 0 {
-		r.ID = d.deriveID("APR-", r.DecidedAt, []string{r.Account}, r.ChangeID, r.VendorID, r.Stage, decision, r.DecidedBy)
+		r.ID = d.deriveID("APR-", []controls.Time{r.DecidedAt}, []string{r.Account}, r.ChangeID, r.VendorID, r.Stage, decision, r.DecidedBy)
 	}
 }
 
@@ -63,7 +64,7 @@ func (d *decoder) evidence(r *controls.Evidence) {
 	r.VerifiedBy, r.VerifiedAt = d.name(schema.VerifiedBy), d.time(schema.VerifiedAt)
 	r.Account, r.Location = d.account(schema.Account), d.text(schema.Location)
 	if r.Faults = d.faults; d.at[schema.EvidenceID] < 0 {
-		r.ID = d.deriveID("EVD-", r.VerifiedAt, []string{r.Account}, r.ChangeID, r.VendorID, r.Kind, r.Status, r.VerifiedBy)
+		r.ID = d.deriveID("EVD-", []controls.Time{r.VerifiedAt}, []string{r.Account}, r.ChangeID, r.VendorID, r.Kind, r.Status, r.VerifiedBy)
 	}
 }
 
@@ -73,7 +74,7 @@ func (d *decoder) payment(r *controls.Payment) {
 	r.Amount, r.Currency = d.money()
 	r.PaidAt, r.Status = d.time(schema.PaidAt), d.word(schema.Status)
 	if r.Faults = d.faults; d.at[schema.PaymentID] < 0 {
-		r.ID = d.deriveID("PAY-", r.PaidAt, []string{r.Account}, r.VendorID, r.Amount, r.Currency)
+		r.ID = d.deriveID("PAY-", []controls.Time{r.PaidAt}, []string{r.Account}, r.VendorID, r.Amount, r.Currency)
 	}
 }
 
@@ -93,13 +94,16 @@ func (d *decoder) user(r *controls.User) {
 // deriveID makes an id that depends neither on a row's place nor on its spelling.
 // Ids are shown to people who may not see accounts, so too little of an account
 // goes in for anyone to find it by trying numbers.
-func (d *decoder) deriveID(prefix string, at controls.Time, accounts []string, texts ...string) string {
-	start := at.Start()
-	_, offset := start.Zone()
-	key := binary.AppendVarint(d.scratch[:0], start.UnixMilli()+int64(offset)*1000)
+func (d *decoder) deriveID(prefix string, times []controls.Time, accounts []string, texts ...string) string {
+	key := d.scratch[:0]
+	for _, t := range times {
+		start := t.Start()
+		_, offset := start.Zone()
+		key = binary.AppendVarint(key, start.UnixMilli()+int64(offset)*1000)
+	}
 	for _, account := range accounts {
 		from := len(key)
-		key = append(key, controls.NormalizeAccount(account)...)
+		key = appendNormalized(key, account)
 		number := key[from:]
 		sum := checksum(0, number)
 		key = append(append(key[:from], number[max(len(number)-4, 0):]...), byte(sum), byte(sum>>8), 0)
@@ -111,4 +115,17 @@ func (d *decoder) deriveID(prefix string, at controls.Time, accounts []string, t
 	sum, from := sha256.Sum256(key), len(d.made)
 	d.made = base32.StdEncoding.AppendEncode(append(d.made, prefix...), sum[:10])[:from+len(prefix)+12]
 	return d.keep(from)
+}
+
+// appendNormalized spares the usual account the allocation of normalizing it.
+func appendNormalized(out []byte, account string) []byte {
+	start := len(out)
+	for i := range len(account) {
+		if b := account[i]; b-'0' <= 9 {
+			out = append(out, b)
+		} else if b != '-' {
+			return append(out[:start], controls.NormalizeAccount(account)...)
+		}
+	}
+	return out
 }

@@ -14,19 +14,14 @@ import (
 // records. In doubt a row is a record, so that it is reported and not dropped.
 func (d *decoder) isRecord() bool {
 	cells := d.rows.Cells
-	if d.anchor < len(cells) && len(cells) >= d.needed {
-		if text := cells[d.anchor]; len(text) > 7 && text[0]-'0' <= 9 && text[len(text)-1]-'0' <= 9 && d.titles == nil && !d.fieldLog {
-			return true
-		}
+	if text := d.cell(d.anchor); len(text) > 7 && text[0]-'0' <= 9 && text[len(text)-1]-'0' <= 9 && d.layout.Titles == nil && !d.fieldLog {
+		return true
 	}
 	first := slices.IndexFunc(cells, func(text string) bool { return text != "" })
-	switch {
-	case first < 0 || d.repeatsHeader() || isRuled(cells):
+	if first < 0 || d.repeatsHeader() || d.repeatsTitle(cells[first]) || isRuled(cells) || !d.holdsData(first) && d.isSummary(first) {
 		return false
-	case d.holdsData(first):
-		return !d.fieldLog || d.isBankField()
 	}
-	return !d.titles[titleKey(cells)] && !d.isSummary(first)
+	return !d.fieldLog || d.isBankField()
 }
 
 func isBlank(cells []string) bool {
@@ -54,70 +49,62 @@ func (d *decoder) repeatsHeader() bool {
 	return true
 }
 
-// titleKey is the same for a title on every page, whatever its numbers.
-func titleKey(cells []string) string {
-	key := strings.Join(slices.DeleteFunc(slices.Clone(cells), func(text string) bool { return text == "" }), " ")
-	if !strings.Contains(key, " ") && strings.ContainsAny(key, "0123456789") {
-		return strings.Clone(key) // it could be an id
-	}
-	return strings.Clone(strings.Map(func(r rune) rune {
-		if r >= '0' && r <= '9' {
-			return -1
-		}
-		return r
-	}, key))
-}
-
-// holdsData reports whether the row has two of the things that only records have:
-// a key, a person, a time or an account. The cell that may be a label is left out.
-func (d *decoder) holdsData(label int) bool {
-	found := 0
-	for _, at := range d.telling {
-		if at != label && len(d.cell(at)) > 1 {
-			if found++; found == 2 {
-				return d.titles == nil || d.anchorHasDigits() || !d.titles[titleKey(d.rows.Cells)]
-			}
+func (d *decoder) repeatsTitle(first string) bool {
+	for _, title := range d.layout.Titles {
+		if strings.HasPrefix(title, first[:min(len(first), 4)]) {
+			return slices.Contains(d.layout.Titles, titleKey(d.rows.Cells))
 		}
 	}
 	return false
 }
 
-func (d *decoder) anchorHasDigits() bool {
-	text := d.cell(d.anchor)
-	return len(text) > 5 && text[0]-'0' <= 9 && len(d.rows.Cells) >= d.needed && d.cell(d.telling[0]) != "" && d.telling[0] != d.anchor
+// titleKey is the same for a title on every page.
+func titleKey(cells []string) string {
+	key := strings.Join(slices.DeleteFunc(slices.Clone(cells), func(text string) bool { return text == "" }), " ")
+	return pageNumber().ReplaceAllString(key, "${1}${2}")
+}
+
+// holdsData reports whether a cell other than the label gives a key, a person, a
+// time or an account. A count does not, and nor does a sum in a row with no time.
+func (d *decoder) holdsData(label int) bool {
+	sums := d.timed && (d.anchor == label || d.cell(d.anchor) == "")
+	for _, at := range d.telling {
+		if text := d.cell(at); at != label && text != "" && (len(text) > 6 && !sums || !isFigure(text)) {
+			return true
+		}
+	}
+	return false
+}
+
+func isFigure(text string) bool {
+	var amount cell.Amount
+	return text == "-" || strings.IndexByte("0123456789-(\xe2", text[0]) >= 0 && amount.Read(strings.TrimSuffix(text, "건"))
 }
 
 var (
+	pageNumber = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(page|페이지)[ :]*\d+|\d+ *(페이지|쪽)`)
+	})
 	totalLabel = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^[\[(<*=\- ]*(?:(?:.{1,40} )?(?:(?:grand |sub ?-?)?totals?|(?:총 *)?합 *계|소 *계|총 *계|누 *계)|계|sum|summe|gesamt|count|(?:총 *)?건 *수|총액|총합|전체)` +
 			`(?: (?:rows|records|count|amount)| ?금액| ?건수)?(?:[\]>)*=\- :(]+[\d,. ]*(?:건|rows|records)?\)?)?$`)
 	})
 	footer = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^[\[(<*=\- ]*(?:※|(?:page|페이지|쪽) *:? *\d|\d+ *(?:/ *\d+ *)?(?:페이지|쪽)|(?:총 *)?[\d,]+ *(?:건|명|rows?\b|records?\b)|\d+ +-$|` +
+		return regexp.MustCompile(`(?i)^[\[(<*=\- ]*(?:※|(?:page|페이지|쪽)[ :]+\d|\d+ *(?:/ *\d+ *)?(?:페이지|쪽)|(?:총 *)?[\d,]+ *(?:건|명|rows?\b|records?\b)|\d+ +-$|` +
 			`end of (?:report|list|file)|(?:printed|generated|exported) (?:on|by|at)\b|(?:출력|인쇄|조회)(?:일|자)|이하 *여백|끝[\]>)*=\-. ]*$)`)
 	})
 )
 
-// isSummary reports whether the row is a total or a page's footer: a label that
-// says so, and beside it nothing that names a vendor, a person, a time or an account.
+// isSummary reports whether a row that holds no data is labelled as a page's
+// footer, or as a total with only figures beside it.
 func (d *decoder) isSummary(label int) bool {
-	text := d.cell(label)
-	if len(text) > 200 {
+	text, others := d.cell(label), d.rows.Cells[label+1:]
+	if slices.ContainsFunc(others, func(other string) bool {
+		return other != "" && !isFigure(other) && !new(cell.Amount).Read(other) && cell.Currency(other) == ""
+	}) {
 		return false
 	}
-	if footer().MatchString(text) {
-		return true
-	}
-	for i := label + 1; i < len(d.rows.Cells); i++ {
-		other := d.cell(i)
-		var amount cell.Amount
-		number := amount.Read(strings.TrimSuffix(other, "건"))
-		if slices.Contains(d.telling, i) && (len(other) > 6 || !number) && len(other) > 1 ||
-			other != "" && other != "-" && !number && cell.Currency(other) == "" {
-			return false
-		}
-	}
-	return totalLabel().MatchString(text)
+	return len(text) <= 200 && totalLabel().MatchString(text) || isBlank(others) && footer().MatchString(text)
 }
 
 // resemblesRecord reports whether a row is unmistakably a record.

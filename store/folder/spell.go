@@ -45,7 +45,7 @@ func (*namedCells) Error() error { return nil }
 
 // spell returns the bytes that add a change to the file.
 func (f *file) spell(ctx context.Context, change controls.Change) ([]byte, error) {
-	t := table[controls.Change]{f, (*decoder).change}
+	t := changeLog{f}.plain()
 	if f.scanned.Load() == nil { // a row after an open quote would be lost in it
 		if err := t.Scan(ctx, 0, func([]controls.Change) error { return nil }, nil); err != nil {
 			return nil, err

@@ -31,10 +31,9 @@ func (t table[R]) Scan(ctx context.Context, from int, yield func([]R) error, pro
 		progress = func(_, _ int64) {}
 	}
 	var err error
-	switch {
-	case t.scanned.Load() != nil:
+	if t.scanned.Load() != nil {
 		err = t.replay(ctx, from, yield, progress)
-	default:
+	} else {
 		err = t.firstScan(ctx, func(batch []R) error {
 			skipped := min(max(from, 0), len(batch))
 			if from -= skipped; skipped == len(batch) {
@@ -132,7 +131,7 @@ func (t table[R]) scanOn(ctx context.Context, text *text, s *state, hash hash.Ha
 	if d.choices != nil {
 		s.Choices = d.choices
 	}
-	s.End, s.NextLine, s.Bare, s.Zoned = text.size, d.rows.NextLine, d.firstTime[0], d.firstTime[1]
+	s.End, s.NextLine, s.Bare, s.Zoned, s.SawField = text.size, d.rows.NextLine, d.firstTime[0], d.firstTime[1], d.sawField
 	if s.Info.Used, s.Info.SHA256 = s.Records-s.Info.Unreadable, hex.EncodeToString(hash.Sum(nil)); s.Layout.Form.spooled() {
 		s.Info.SHA256 = t.spool.sourceHash()
 	}

@@ -127,6 +127,13 @@ func (s *spool) discard() {
 	s.memory, s.path = nil, ""
 }
 
+// expect says where an earlier process left the spool. Blocks check what is there.
+func (s *spool) expect(path, hash string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.path, s.hash = path, hash
+}
+
 func (s *spool) sourceHash() string {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

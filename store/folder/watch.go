@@ -26,6 +26,8 @@ type view struct {
 	settings [sha256.Size]byte
 	config   *config.Config
 	entries  []entry // the change log first
+	// settled says that any further change must alter a stamp.
+	settled bool
 }
 
 // entry is a table's file at one moment.
@@ -90,7 +92,7 @@ func (w *watcher) look(ctx context.Context) (*view, error) {
 	if err := w.refresh(); err != nil {
 		return nil, err
 	}
-	v := &view{settings: w.settings, config: w.config, entries: make([]entry, len(w.located))}
+	v := &view{settings: w.settings, config: w.config, entries: make([]entry, len(w.located)), settled: true}
 	key := append(make([]byte, 0, 1024), w.settings[:]...)
 	for i := range w.located {
 		l := &w.located[i]
@@ -100,7 +102,7 @@ func (w *watcher) look(ctx context.Context) (*view, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		v.entries[i] = entry{l, t}
+		v.entries[i], v.settled = entry{l, t}, v.settled && w.sightings[l.table.Name].settled
 		key = t.append(append(append(key, l.table.Name...), l.name...))
 	}
 	sum := sha256.Sum256(key)

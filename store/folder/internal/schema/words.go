@@ -59,7 +59,7 @@ var (
 		{BankNameField, "은행 은행명 금융기관 거래은행"},
 		{DetailField, "accountholder accountholdername bankaccountname bankaccounttype koinh swift swiftcode bic bankbranch branchcode " +
 			"transitno preferredbankaccountcode 예금주 예금주명 계좌주 계좌구분 계좌종류 지점 지점명"},
-		{Other, ""},
+		{Other, "ouraccountno"},
 	}
 	entities = []meaning{
 		{"vendor", ""},
@@ -94,4 +94,10 @@ func (s Spec) Words(header string) map[string]string {
 		}
 	}
 	return words
+}
+
+// SuggestsAccount reports whether a field's folded name could be that of a bank account.
+func SuggestsAccount(field string) bool {
+	return slices.ContainsFunc([]string{"계좌", "iban", "bankacc", "accountno", "accountnum", "acctno", "acctnum"},
+		func(part string) bool { return strings.Contains(field, part) })
 }
