@@ -52,9 +52,9 @@ func drawMonetary(p Population, order []int, request Request) ([]Item, *Amounts,
 
 	points := newPoints(total, request)
 	var items []Item
-	end, amount := new(big.Int), decimal.Decimal{}
+	end := new(big.Int)
 	for _, item := range positive {
-		amount, _ = parseDecimal(p.Amount(item.index))
+		amount, _ := parseDecimal(p.Amount(item.index))
 		if hits := points.passTo(end.Add(end, points.units(amount))); hits > 0 {
 			items = append(items, p.item(item.index, hits))
 		}
