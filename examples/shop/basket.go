@@ -1,0 +1,144 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// maxSteps bounds the search at one seller. Its first answer is the cheapest
+// product for each item, so stopping early still gives a sound basket.
+const maxSteps = 20_000
+
+// A basket is one seller's answer to a list of items.
+type basket struct {
+	seller   *seller
+	chosen   []*product // for each item; nil if the seller lacks it
+	missing  int
+	subtotal money
+	// upgraded is set if a dearer product was chosen to reach free delivery.
+	upgraded bool
+}
+
+func (b basket) delivery() money {
+	if b.missing == len(b.chosen) {
+		return 0
+	}
+	return b.seller.delivery(b.subtotal)
+}
+
+func (b basket) total() money { return b.subtotal + b.delivery() }
+
+func compareBaskets(a, b basket) int {
+	return cmp.Or(a.missing-b.missing, cmp.Compare(a.total(), b.total()), strings.Compare(a.seller.id, b.seller.id))
+}
+
+// baskets returns each seller's best basket, best first, and the items that
+// match no product at all.
+func (c *catalog) baskets(items []string) (baskets []basket, unknown []string) {
+	options := map[*seller][][]*product{}
+	for _, s := range c.sellers {
+		options[s] = make([][]*product, len(items))
+	}
+	for i, item := range items {
+		matches := c.named(item)
+		if len(matches) == 0 {
+			unknown = append(unknown, item)
+		}
+		for _, p := range matches {
+			if p.stock > 0 {
+				options[p.seller][i] = append(options[p.seller][i], p)
+			}
+		}
+	}
+	for s, choices := range options {
+		baskets = append(baskets, bestBasket(s, choices))
+	}
+	slices.SortFunc(baskets, compareBaskets)
+	return baskets, unknown
+}
+
+// bestBasket picks one unit for as many items as the stock allows, at the lowest
+// total with delivery. That is not always the cheapest product for each: a
+// dearer one may reach free delivery, or leave the last unit to another item.
+func bestBasket(s *seller, options [][]*product) basket {
+	search := basketSearch{
+		options: options, taken: map[*product]int64{}, rest: make([]outlook, len(options)+1),
+		now:  basket{seller: s, chosen: make([]*product, len(options))},
+		best: basket{missing: len(options) + 1},
+	}
+	for i, choices := range slices.Backward(options) {
+		slices.SortFunc(choices, comparePrices)
+		if search.rest[i] = search.rest[i+1]; len(choices) == 0 {
+			search.rest[i].missing++
+		} else {
+			search.rest[i].least += choices[0].price
+			search.rest[i].most += choices[len(choices)-1].price
+		}
+	}
+	search.choose(0)
+	best, least := search.best, search.rest[0].least
+	best.upgraded = best.missing == search.rest[0].missing && best.total() < least+s.delivery(least) && best.subtotal > least
+	return best
+}
+
+// An outlook sums up the items from some point on, whatever the stock.
+type outlook struct {
+	least, most money
+	missing     int
+}
+
+type basketSearch struct {
+	options   [][]*product
+	rest      []outlook
+	taken     map[*product]int64
+	now, best basket
+	steps     int
+}
+
+func (s *basketSearch) choose(item int) {
+	if item == len(s.options) {
+		if s.best.seller == nil || compareBaskets(s.now, s.best) < 0 {
+			s.best = s.now
+			s.best.chosen = slices.Clone(s.now.chosen)
+		}
+		return
+	}
+	for _, p := range s.options[item] {
+		if s.best.seller != nil {
+			if s.steps++; s.steps > maxSteps {
+				return
+			}
+		}
+		if s.taken[p] == p.stock {
+			continue
+		}
+		s.now.chosen[item], s.now.subtotal = p, s.now.subtotal+p.price
+		s.taken[p]++
+		if s.mayImprove(item + 1) {
+			s.choose(item + 1)
+		}
+		s.taken[p]--
+		s.now.chosen[item], s.now.subtotal = nil, s.now.subtotal-p.price
+	}
+	s.now.missing++
+	if s.mayImprove(item + 1) {
+		s.choose(item + 1)
+	}
+	s.now.missing--
+}
+
+// mayImprove reports whether the choices so far could lead to a better basket
+// than the best one yet.
+func (s *basketSearch) mayImprove(next int) bool {
+	rest, seller := s.rest[next], s.now.seller
+	if missing := s.now.missing + rest.missing; missing != s.best.missing {
+		return missing < s.best.missing
+	}
+	least := s.now.subtotal + rest.least
+	bound := least + seller.delivery(least)
+	if seller.freeFrom != nil && s.now.subtotal+rest.most >= *seller.freeFrom {
+		bound = min(bound, max(least, *seller.freeFrom))
+	}
+	return bound < s.best.total()
+}
