@@ -41,6 +41,16 @@ func (c *column[T]) at(i uint32) *T {
 	return &p.items[i%pageSize]
 }
 
+// touch starts to bring an item into the processor's cache. A loop of touches
+// waits for many items at once, where a loop of real work would wait for each in
+// turn. The caller must use the result, or the compiler drops the read.
+func (c *column[T]) touch(i uint32) byte {
+	if p := &c.pages[i>>pageShift]; !p.missing.Load() {
+		return *(*byte)(unsafe.Pointer(&p.items[i%pageSize]))
+	}
+	return 0
+}
+
 func (c *column[T]) page(number uint32) []T {
 	if c.pages[number].missing.Load() {
 		c.fetch(number)
@@ -161,4 +171,32 @@ func (g *groups) of(key uint32, list []uint32) []uint32 {
 		list = append(list, *g.rows.at(from))
 	}
 	return list
+}
+
+// touchGroups touches a table's rows under the keys from first to last.
+func touchGroups[T any](table *column[T], g *groups, first, last uint32) (sum byte) {
+	from, _ := g.bounds(first)
+	_, to := g.bounds(last)
+	for i := from; i < min(to, from+pageSize); i++ {
+		sum += table.touch(*g.rows.at(i))
+	}
+	return sum
+}
+
+// touchFirst touches a table's first row under each of up to pageSize keys.
+func touchFirst[T any](table *column[T], g *groups, keys []uint32) (sum byte) {
+	if g.rows.length == 0 {
+		return 0
+	}
+	var found [pageSize]uint32
+	for i, key := range keys {
+		found[i] = min(*g.starts.at(key), g.rows.length-1)
+	}
+	for i := range keys {
+		found[i] = *g.rows.at(found[i])
+	}
+	for _, row := range found[:len(keys)] {
+		sum += table.touch(row)
+	}
+	return sum
 }

@@ -39,6 +39,13 @@ func (d *dictionary) add(text string) {
 	d.ends.add(uint32(len(last.items)))
 }
 
+func (d *dictionary) greatest() (greatest string) {
+	for number := range d.size() {
+		greatest = max(greatest, d.text(number))
+	}
+	return greatest
+}
+
 func (d *dictionary) fork() dictionary { return dictionary{d.texts.fork(), d.ends.fork()} }
 
 // interner fills a dictionary during a load, for several goroutines.
@@ -50,73 +57,137 @@ type interner struct {
 	// that mask covers, and more of its hash in the rest.
 	slots []uint32
 	mask  uint32
+	// entered is the last number in slots. Later texts wait until a search needs them.
+	entered uint32
+	// greatest sorts after every other text, so a text beyond it is new.
+	greatest string
+	// touched uses what was read only to fill the cache.
+	touched byte
 }
 
 func newInterner(d *dictionary) *interner {
 	if d.size() == 0 {
 		d.add("")
 	}
-	return &interner{dictionary: d, seed: maphash.MakeSeed()}
+	return &interner{dictionary: d, seed: maphash.MakeSeed(), greatest: d.greatest()}
 }
 
 func (in *interner) number(text string) uint32 {
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	return in.find(text)
+	in.reserve(1)
+	return in.find(text, maphash.String(in.seed, text))
 }
 
-// numbers looks up a batch under one lock.
+// lookups is how many searches of the table overlap.
+const lookups = 64
+
+// numbers appends the numbers of a batch of texts.
 func (in *interner) numbers(texts []string, numbers []uint32) []uint32 {
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	var last uint32
-	inOrder := false
-	for _, text := range texts {
-		// Exports often list ids in the same order, and then the next number is the answer.
-		number := last + 1
-		if !inOrder || number >= in.size() || in.text(number) != text {
-			number = in.find(text)
+	var next uint32
+	for len(texts) > 0 {
+		// Exports often list ids in rising order, or in the same order as each other.
+		if texts[0] > in.greatest {
+			next = in.size()
+			in.add(texts[0])
+			in.greatest = in.text(next)
 		}
-		inOrder, last = number == last+1, number
-		numbers = append(numbers, number)
+		if next < in.size() && in.text(next) == texts[0] {
+			numbers, texts, next = append(numbers, next), texts[1:], next+1
+			continue
+		}
+		some := texts[:min(lookups, len(texts))]
+		in.reserve(uint32(len(some)))
+		var hashes [lookups]uint64
+		for i, text := range some {
+			hashes[i] = maphash.String(in.seed, text)
+		}
+		in.touch(hashes[:len(some)])
+		for i, text := range some {
+			numbers = append(numbers, in.find(text, hashes[i]))
+		}
+		texts, next = texts[len(some):], numbers[len(numbers)-1]+1
 	}
 	return numbers
 }
 
-func (in *interner) find(text string) uint32 {
-	if text == "" {
-		return 0
+// touch brings into the cache what find will read, one step of every search at a time.
+func (in *interner) touch(hashes []uint64) {
+	var found [lookups]uint32
+	for i, hash := range hashes {
+		found[i] = in.slots[uint32(hash)&in.mask]
 	}
-	if in.size() >= in.mask/4*3 {
-		in.grow()
-	}
-	hash := maphash.String(in.seed, text)
-	tag := uint32(hash>>32) &^ in.mask
-	for i := uint32(hash) & in.mask; ; i = (i + 1) & in.mask {
-		switch slot := in.slots[i]; {
-		case slot == 0:
-			in.slots[i] = tag | in.size()
-			in.add(text)
-			return in.size() - 1
-		case slot&^in.mask == tag && in.text(slot&in.mask) == text:
-			return slot & in.mask
+	hits := 0
+	for _, hash := range hashes {
+		if slot := in.slots[in.probe(uint32(hash), in.tag(hash))]; slot != 0 {
+			found[hits] = slot & in.mask
+			hits++
 		}
+	}
+	var ends [lookups]uint32
+	for i, number := range found[:hits] {
+		ends[i] = in.ends.pages[number>>pageShift].items[number%pageSize]
+	}
+	for i, number := range found[:hits] {
+		in.touched += in.texts.pages[number>>pageShift].items[ends[i]-1]
 	}
 }
 
-// grow quadruples a small table, to leave less garbage and rehash less often.
-func (in *interner) grow() {
-	size := uint32(2) << bits.Len32(in.size()+4)
-	if size < 1<<21 {
-		size <<= bits.Len32(size) % 2
+func (in *interner) tag(hash uint64) uint32 { return uint32(hash>>32) &^ in.mask }
+
+// probe returns the first slot from i on that is empty or has the tag.
+func (in *interner) probe(i, tag uint32) uint32 {
+	for i &= in.mask; in.slots[i] != 0 && in.slots[i]&^in.mask != tag; {
+		i = (i + 1) & in.mask
 	}
-	in.slots, in.mask = make([]uint32, size), size-1
-	for number := uint32(1); number < in.size(); number++ {
-		hash := maphash.String(in.seed, in.text(number))
-		i := uint32(hash) & in.mask
-		for in.slots[i] != 0 {
-			i = (i + 1) & in.mask
+	return i
+}
+
+func (in *interner) find(text string, hash uint64) uint32 {
+	if text == "" {
+		return 0
+	}
+	for i := in.probe(uint32(hash), in.tag(hash)); ; i = in.probe(i+1, in.tag(hash)) {
+		if in.slots[i] == 0 {
+			in.entered = in.size()
+			in.slots[i] = in.tag(hash) | in.entered
+			in.add(text)
+			in.greatest = max(in.greatest, in.text(in.entered))
+		} else if in.text(in.slots[i]&in.mask) != text {
+			continue
 		}
-		in.slots[i] = uint32(hash>>32)&^in.mask | number
+		return in.slots[i] & in.mask
 	}
+}
+
+// reserve enters the waiting texts, and makes room for more. A small table grows
+// fourfold, to leave less garbage and be filled again less often.
+func (in *interner) reserve(more uint32) {
+	if in.size()+more >= in.mask/4*3 {
+		size := uint32(1) << bits.Len32((in.size()+more)/2*3+4)
+		if size < 1<<21 {
+			size <<= 1 - bits.TrailingZeros32(size)%2
+		}
+		in.slots, in.mask, in.entered = make([]uint32, size), size-1, 0
+	}
+	var hashes [lookups]uint64
+	for first := in.entered + 1; first < in.size(); first += lookups {
+		some := hashes[:min(lookups, in.size()-first)]
+		for i := range some {
+			some[i] = maphash.String(in.seed, in.text(first+uint32(i)))
+		}
+		for _, hash := range some {
+			in.touched += byte(in.slots[uint32(hash)&in.mask])
+		}
+		for i, hash := range some {
+			free := uint32(hash) & in.mask
+			for in.slots[free] != 0 {
+				free = (free + 1) & in.mask
+			}
+			in.slots[free] = in.tag(hash) | (first + uint32(i))
+		}
+	}
+	in.entered = in.size() - 1
 }

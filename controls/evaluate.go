@@ -83,6 +83,9 @@ func (p *Population) evaluate(ctx context.Context, previous *Population) error {
 		t, h, r := &trial{Population: p}, new(history), &replay{Population: p}
 		var rows []uint32
 		for vendor := range vendors {
+			if vendor%lookups == 0 && stale == nil {
+				t.touchVendors(vendor, min(vendor+lookups, p.vendorIDs.size())-1)
+			}
 			if stale != nil && !stale[vendor] || vendor == 0 {
 				continue
 			}
@@ -118,6 +121,20 @@ func (p *Population) evaluate(ctx context.Context, previous *Population) error {
 		return err
 	}
 	return inParallel(p.countRows, p.countOrphanPayments)
+}
+
+// touchVendors brings some vendors' rows into the cache. Files in different
+// orders scatter them, and waiting for each in turn would cost more than the rules.
+func (t *trial) touchVendors(first, last uint32) {
+	t.touched += touchGroups(&t.changes, &t.changesOf, first, last) +
+		touchGroups(&t.master, &t.masterOf, first, last) + touchGroups(&t.payments, &t.paymentsOf, first, last)
+	from, _ := t.changesOf.bounds(first)
+	_, to := t.changesOf.bounds(last)
+	t.rows = t.rows[:0]
+	for i := from; i < min(to, from+pageSize); i++ {
+		t.rows = append(t.rows, t.changes.at(*t.changesOf.rows.at(i)).id)
+	}
+	t.touched += touchFirst(&t.approvals, &t.approvalsOf, t.rows) + touchFirst(&t.evidence, &t.evidenceOf, t.rows)
 }
 
 // staleVendors marks the vendors whose verdicts the added changes can alter. It

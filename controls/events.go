@@ -60,14 +60,23 @@ const noRow = ^uint32(0)
 type events []event
 
 func (e events) sort() {
-	if len(e) > 1 {
-		slices.SortFunc(e, func(a, b event) int {
-			if a.account != b.account {
-				return cmp.Compare(a.account, b.account)
-			}
-			return cmp.Or(cmp.Compare(a.end-a.start, b.end-b.start), cmp.Compare(a.start, b.start), cmp.Compare(a.row, b.row))
-		})
+	if len(e) > 2 {
+		slices.SortFunc(e, compareEvents)
+	} else if len(e) == 2 && compareEvents(e[0], e[1]) > 0 {
+		e[0], e[1] = e[1], e[0]
 	}
+}
+
+func compareEvents(a, b event) int {
+	switch {
+	case a.account != b.account:
+		return cmp.Compare(a.account, b.account)
+	case a.end-a.start != b.end-b.start:
+		return cmp.Compare(a.end-a.start, b.end-b.start)
+	case a.start != b.start:
+		return cmp.Compare(a.start, b.start)
+	}
+	return cmp.Compare(a.row, b.row)
 }
 
 // from returns the events from the first one that does not sort before the given one.
@@ -85,8 +94,20 @@ func (e events) from(a account, width, start int64) events {
 	return e[low:]
 }
 
-// lane returns the events in s of the first lane of a that has any, and those after that lane.
+// fewEvents are quicker to look through than to search.
+const fewEvents = 6
+
+// lane returns the next run of a's events in s whose starts and ends are both in
+// order, and the events that remain to be looked at.
 func (e events) lane(a account, s span) (lane, rest events) {
+	if len(e) <= fewEvents {
+		for i := range e {
+			if x := &e[i]; x.account == a && x.start >= s.startFrom && x.start < s.startBefore && x.end > s.endAfter && x.end <= s.endBy {
+				return e[i : i+1], e[i+1:]
+			}
+		}
+		return nil, nil
+	}
 	for e = e.from(a, 0, 0); len(e) > 0 && e[0].account == a; e = rest {
 		width := e[0].end - e[0].start
 		rest = e[1:].from(a, width+1, 0)

@@ -16,72 +16,105 @@ type holder struct {
 	place   place
 }
 
-// eachHolder yields every exact account of the log, the master and the users.
-func (p *Population) eachHolder(yield func(holder)) {
-	for row, c := range p.changes.all {
+// claims is a hash table that remembers, for each new account, one vendor and
+// whether anyone else holds the account too. It keeps only fingerprints, so it
+// may overstate that, and never misses it.
+type claims struct {
+	slots      []uint64 // a fingerprint, contestedBit, and a vendor
+	multiplier uint64
+	// waiting holders are looked up together, so that their cache misses overlap.
+	waiting []holder
+	visit   func(h *holder, slot *uint64, fingerprint uint64)
+	touched uint64
+}
+
+const contestedBit = 1 << 31
+
+func (c *claims) hash(a account) (slot, fingerprint uint64) {
+	high, low := bits.Mul64(uint64(a.family()), c.multiplier)
+	hash := (high ^ low) * 0x9E3779B97F4A7C15
+	slot, _ = bits.Mul64(hash, uint64(len(c.slots)))
+	return slot, (hash | 1) << 32
+}
+
+func (c *claims) add(h holder) {
+	if h.account.exact() {
+		if c.waiting = append(c.waiting, h); len(c.waiting) == lookups {
+			c.flush()
+		}
+	}
+}
+
+func (c *claims) flush() {
+	for i := range c.waiting {
+		slot, _ := c.hash(c.waiting[i].account)
+		c.touched += c.slots[slot]
+	}
+	for i := range c.waiting {
+		slot, fingerprint := c.hash(c.waiting[i].account)
+		for c.slots[slot] != 0 && c.slots[slot]>>32 != fingerprint>>32 {
+			if slot++; slot == uint64(len(c.slots)) {
+				slot = 0
+			}
+		}
+		c.visit(&c.waiting[i], &c.slots[slot], fingerprint)
+	}
+	c.waiting = c.waiting[:0]
+}
+
+// newAccounts passes c the log's new accounts. A synthetic row holds nothing,
+// but has to be told who does.
+func (p *Population) newAccounts(c *claims, synthetic bool) {
+	for row, change := range p.changes.all {
+		if p.counts(row) || synthetic && change.synthetic {
+			c.add(holder{change.new, change.bank, change.vendor, place{changesTable, row}})
+		}
+	}
+	c.flush()
+}
+
+// otherAccounts passes c the log's old accounts, the master's and the employees'.
+func (p *Population) otherAccounts(c *claims) {
+	for row, change := range p.changes.all {
 		if p.counts(row) {
-			yield(holder{c.new, c.bank, c.vendor, place{changesTable, row}})
-			yield(holder{c.old, 0, c.vendor, place{changesTable, row}})
+			c.add(holder{change.old, 0, change.vendor, place{changesTable, row}})
 		}
 	}
 	for row, m := range p.master.all {
 		if m.vendor != 0 {
-			yield(holder{m.account, m.bank(), m.vendor, place{vendorsTable, row}})
+			c.add(holder{m.account, m.bank(), m.vendor, place{vendorsTable, row}})
 		}
 	}
 	for row, a := range p.employees {
-		yield(holder{a, 0, 0, place{usersTable, uint32(row)}})
+		c.add(holder{a, 0, 0, place{usersTable, uint32(row)}})
 	}
+	c.flush()
 }
 
 // findHolders lists the holders of each new account that more than one party
-// seems to hold, sorted by account and bank. Few accounts are shared, so a first
-// pass over a small table of fingerprints picks the candidates.
-func (p *Population) findHolders() []holder {
-	const contestedBit = 1 << 31
-	slots := make([]uint64, p.changes.length+p.changes.length/2+1) // fingerprint, contestedBit, vendor
-	multiplier := rand.Uint64() | 1
-	slotOf := func(a account) (*uint64, uint64) {
-		high, low := bits.Mul64(uint64(a.family()), multiplier)
-		hash := (high ^ low) * 0x9E3779B97F4A7C15
-		fingerprint := (hash | 1) << 32
-		i, _ := bits.Mul64(hash, uint64(len(slots)))
-		for slots[i] != 0 && slots[i]&^(1<<32-1) != fingerprint {
-			if i++; i == uint64(len(slots)) {
-				i = 0
-			}
-		}
-		return &slots[i], fingerprint
-	}
-	for _, c := range p.changes.all {
-		if c.new.exact() {
-			slot, fingerprint := slotOf(c.new)
-			if *slot == 0 {
-				*slot = fingerprint | uint64(c.vendor)
-			} else if uint32(*slot) != c.vendor {
-				*slot |= contestedBit
-			}
+// seems to hold, sorted by account and bank.
+func (p *Population) findHolders() (holders []holder) {
+	c := &claims{slots: make([]uint64, p.changes.length+p.changes.length/2+1), multiplier: rand.Uint64() | 1}
+	contested, claiming := false, true
+	c.visit = func(h *holder, slot *uint64, fingerprint uint64) {
+		if *slot != 0 && uint32(*slot) != h.vendor {
+			*slot, contested = *slot|contestedBit, true
+		} else if claiming {
+			*slot = fingerprint | uint64(h.vendor)
 		}
 	}
-	contested := false
-	p.eachHolder(func(h holder) {
-		if h.account.exact() {
-			if slot, _ := slotOf(h.account); *slot != 0 && uint32(*slot) != h.vendor {
-				*slot, contested = *slot|contestedBit, true
-			}
-		}
-	})
-	if !contested {
+	p.newAccounts(c, true)
+	claiming = false
+	if p.otherAccounts(c); !contested {
 		return nil
 	}
-	var holders []holder
-	p.eachHolder(func(h holder) {
-		if h.account.exact() {
-			if slot, _ := slotOf(h.account); *slot&contestedBit != 0 {
-				holders = append(holders, h)
-			}
+	c.visit = func(h *holder, slot *uint64, _ uint64) {
+		if *slot&contestedBit != 0 {
+			holders = append(holders, *h)
 		}
-	})
+	}
+	p.newAccounts(c, false)
+	p.otherAccounts(c)
 	slices.SortFunc(holders, func(a, b holder) int {
 		if order := cmp.Or(cmp.Compare(a.account, b.account), p.compareBanks(a.bank, b.bank)); order != 0 {
 			return order

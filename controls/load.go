@@ -98,7 +98,7 @@ func plan[R any](l *loader, which table, source Table[R], from uint32, add func(
 	if from == 0 {
 		l.faulty[which] = nil
 	}
-	s := &scanner{loader: l, table: which, row: from, knownPeople: map[string]person{}, knownBanks: map[string]bank{}, knownStages: map[string]uint32{}}
+	s := &scanner{loader: l, table: which, row: from}
 	l.scanning = append(l.scanning, func(ctx context.Context) error {
 		defer l.progress(job, 1, 1)
 		return source.Scan(ctx, int(from), func(batch []R) error {
@@ -131,10 +131,7 @@ type scanner struct {
 	table table
 	row   uint32
 
-	// These remember spellings, so that a repeated one takes no lock.
-	knownPeople map[string]person
-	knownBanks  map[string]bank
-	knownStages map[string]uint32
+	knownPeople, knownBanks, knownStages spellings
 
 	texts              []string
 	idNumbers, vendors []uint32
@@ -151,24 +148,12 @@ func numbersOf[R any](s *scanner, in *interner, numbers *[]uint32, batch []R, id
 	return *numbers
 }
 
-func remembered[V comparable](known map[string]V, text string, encode func() V) (value V) {
-	if text == "" {
-		return value
-	}
-	value, ok := known[text]
-	if !ok {
-		value = encode()
-		known[strings.Clone(text)] = value
-	}
-	return value
-}
-
 func (s *scanner) person(id string) person {
-	return remembered(s.knownPeople, id, func() person { return person(s.people.number(s.aliases.person(id))) })
+	return person(s.knownPeople.number(id, func() uint32 { return s.people.number(s.aliases.person(id)) }))
 }
 
 func (s *scanner) bank(text string) bank {
-	return remembered(s.knownBanks, text, func() bank { return encodeBank(text, s.labels) })
+	return bank(s.knownBanks.number(text, func() uint32 { return uint32(encodeBank(text, s.labels)) }))
 }
 
 func (s *scanner) account(text string) account { return encodeAccount(text, s.accounts) }
@@ -211,7 +196,7 @@ func (s *scanner) addApprovals(batch []Approval) error {
 	ids := numbersOf(s, s.changeIDs, &s.idNumbers, batch, func(a *Approval) string { return a.ChangeID })
 	for i := range batch {
 		a := &batch[i]
-		number := remembered(s.knownStages, a.Stage, func() uint32 { return s.stages.number(fold(a.Stage)) })
+		number := s.knownStages.number(a.Stage, func() uint32 { return s.stages.number(fold(a.Stage)) })
 		if number > math.MaxUint16 {
 			return fmt.Errorf("%s: more than %d different stages: check that the stage column is the right one", a.Source, math.MaxUint16)
 		}

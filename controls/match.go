@@ -71,9 +71,10 @@ func (t *tables) listedAs(listed events, master *column[masterRow], a account, b
 	}
 	row = listed[0].row
 	if a.exact() {
-		lane, _ := listed.lane(a, always())
-		for i, e := range lane {
-			if i == maxBanksCompared {
+		for i, e := range listed.from(a, 0, 0) {
+			if e.account != a {
+				break
+			} else if i == maxBanksCompared {
 				return max(best, unknown), row
 			}
 			m := master.at(e.row)

@@ -59,7 +59,7 @@ type nameMatcher struct{ first, second []byte }
 // differ reports whether both names are given and differ by more than case,
 // spaces, punctuation and company forms.
 func (m *nameMatcher) differ(first, second string) bool {
-	if first == second || first == "" || second == "" {
+	if first == "" || second == "" || withoutCommonestForm(first) == withoutCommonestForm(second) {
 		return false
 	}
 	// The second round keeps the forms, for "Ace Co" and "AceCo".
@@ -70,6 +70,11 @@ func (m *nameMatcher) differ(first, second string) bool {
 		}
 	}
 	return true
+}
+
+// withoutCommonestForm spares most Korean names the full comparison.
+func withoutCommonestForm(name string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(name, "(주)"), "(주)")
 }
 
 func bareName(out []byte, name string, dropForms bool) []byte {
@@ -122,9 +127,9 @@ func withoutForm(word []byte, bracketed bool) []byte {
 		return word
 	}
 	for _, form := range [...]string{"주식회사", "유한책임회사", "유한회사", "합자회사", "합명회사", "사단법인", "재단법인", "株式会社", "有限会社", "有限公司"} {
-		if rest := len(word) - len(form); rest >= 0 && string(word[:len(form)]) == form {
+		if rest := len(word) - len(form); rest >= 0 && word[1] == form[1] && string(word[:len(form)]) == form {
 			return word[len(form):]
-		} else if rest >= 0 && string(word[rest:]) == form {
+		} else if rest >= 0 && word[rest+1] == form[1] && string(word[rest:]) == form {
 			return word[:rest]
 		}
 	}

@@ -47,7 +47,7 @@ type Population struct {
 	escalating outcome
 	can        abilities
 	usersByID  map[string][]User
-	approvers  map[person][]approver
+	approvers  [][]approver // by person
 	runID      string
 	restored   bool
 
@@ -155,7 +155,7 @@ type approver struct {
 // prepare works out what follows from the tables' columns and the user list.
 func (p *Population) prepare() {
 	p.can = p.abilities()
-	p.usersByID, p.approvers = map[string][]User{}, map[person][]approver{}
+	p.usersByID, p.approvers = map[string][]User{}, make([][]approver, p.people.size())
 	rows := map[string][]approver{}
 	for row, user := range p.users {
 		id := p.aliases.person(user.ID)
@@ -167,7 +167,7 @@ func (p *Population) prepare() {
 	}
 	delete(p.usersByID, "")
 	for number := uint32(1); number < p.people.size(); number++ {
-		p.approvers[person(number)] = rows[p.people.text(number)]
+		p.approvers[number] = rows[p.people.text(number)]
 	}
 	p.runID = "RUN-" + p.inputsHash()[:20]
 }

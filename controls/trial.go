@@ -74,6 +74,8 @@ type trial struct {
 	rows    []uint32
 	scratch []ballot
 	ends    events
+	// touched uses what was read only to fill the cache.
+	touched byte
 }
 
 // run tests a change against its vendor's history.
