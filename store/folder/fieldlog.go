@@ -34,7 +34,7 @@ func (c changeLog) Scan(ctx context.Context, from int, yield func([]controls.Cha
 		return c.plain().Scan(ctx, from, yield, progress)
 	}
 	if c.saves.Load() == nil {
-		if err := c.findSaves(ctx, l, progress); err != nil {
+		if err := c.findSaves(ctx, progress); err != nil {
 			return err
 		}
 	}
@@ -134,7 +134,7 @@ type savedField struct {
 }
 
 // findSaves groups rows by vendor, person and time, wherever they stand.
-func (c changeLog) findSaves(ctx context.Context, l *layout, progress func(done, total int64)) error {
+func (c changeLog) findSaves(ctx context.Context, progress func(done, total int64)) error {
 	var rows []savedField
 	var key []byte
 	err := c.fields().Scan(ctx, 0, func(batch []fieldRow) error {
@@ -156,12 +156,22 @@ func (c changeLog) findSaves(ctx context.Context, l *layout, progress func(done,
 	if err != nil {
 		return err
 	}
-	if len(rows) == 0 && c.scanned.Load().SawField && c.options.Values["field"] == nil {
-		return fmt.Errorf(`%s: no row names a bank field in column %q: %s, even if no account changed`,
-			c.name, l.Header[l.At[schema.Field]], c.setting(`"NAME OF THE FIELD" = "account"`, ".values.field"))
+	if err := c.checkFields(); err != nil {
+		return err
 	}
 	c.saves.Store(group(rows))
 	return nil
+}
+
+// checkFields refuses a scanned log in which no field was recognized, which
+// would otherwise pass for a period with no changes.
+func (f *file) checkFields() error {
+	s := f.scanned.Load()
+	if s.Records > 0 || !s.SawField || f.options.Values[schema.Field.String()] != nil {
+		return nil
+	}
+	return fmt.Errorf(`%s: no row names a bank field in column %q: %s, even if no account changed`,
+		f.name, s.Layout.Header[s.Layout.At[schema.Field]], f.setting(`"NAME OF THE FIELD" = "account"`, ".values.field"))
 }
 
 // maxSharedRows bounds the rows that several changes of one moment all cite.

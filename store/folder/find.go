@@ -147,12 +147,12 @@ func candidatesFor(table schema.Table, names []string, c *config.Config) []strin
 		if isReadable(stem) { // Windows hides the first extension of vendors.csv.csv
 			stem = strings.TrimSuffix(stem, filepath.Ext(stem))
 		}
-		own, usual := table.NamesFile(stem)
+		named := table.NamesFile(stem)
 		for _, other := range c.Files {
-			usual = usual && !sameName(other.File, name)
+			named = named && !sameName(other.File, name)
 		}
 		switch {
-		case !own && !usual:
+		case !named:
 		case isReadable(name):
 			readable = append(readable, name)
 		default:

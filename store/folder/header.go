@@ -242,7 +242,8 @@ func (f *file) match(known map[string][]schema.Match, cells []string) *layout {
 	if l.has(schema.Amount) {
 		_, l.Currency = meanings(known, cells[l.At[schema.Amount]])
 	}
-	if !l.isFieldLog() {
+	// A log that names its new account outright has a row for each change, whatever else it has.
+	if !l.isFieldLog() || l.has(schema.NewAccount) && ranks[0][schema.NewAccount] <= 1 {
 		for c := schema.Field; c < schema.Count; c++ {
 			l.At[c] = -1
 		}
@@ -286,10 +287,10 @@ func (f *file) require(ctx context.Context, l *layout) error {
 	if l.rival != nil {
 		return fmt.Errorf("%s:%d: %w", f.name, l.HeaderLine, l.rival)
 	}
-	if f == f.export.log() || !l.has(schema.ChangeID) {
+	log := f.export.log()
+	if log == nil || f == log || !l.has(schema.ChangeID) {
 		return nil
 	}
-	log := f.export.log()
 	logLayout, err := log.prepare(ctx)
 	if err != nil || logLayout.has(schema.ChangeID) {
 		return err
@@ -307,7 +308,7 @@ func (f *file) missingColumns(l *layout, missing []schema.Column) error {
 		name := c.String()
 		if mapped := f.options.Columns[name]; len(mapped) > 0 {
 			name += fmt.Sprintf(" (mapped to %q)", mapped)
-		} else if c == schema.ChangeID && f != f.export.log() {
+		} else if c == schema.ChangeID && f.table.Name != controls.ChangesTable {
 			name += " (or else vendor_id and account)"
 		}
 		names = append(names, name)

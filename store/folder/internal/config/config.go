@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -23,6 +24,8 @@ type Config struct {
 	Name     string
 	Settings controls.Settings
 	Zone     *time.Location
+	// Encoding is that of files for which the settings give none of their own.
+	Encoding string
 	// Files has an entry for every table.
 	Files map[string]*File
 	// BarePeriod says that the period is given in no zone.
@@ -103,17 +106,10 @@ func Parse(name string, text []byte, encodingName string) (*Config, error) {
 	s.Readers, s.Reviewers = access.get("readers").list(), access.get("reviewers").list()
 	access.refuseOthers()
 
-	if own := encodingOf(root.get("encoding")); encodingName == "" {
-		encodingName = own
-	}
+	c.Encoding = cmp.Or(encodingName, encodingOf(root.get("encoding")))
 	for _, table := range schema.Tables() {
 		file := readFile(root.get(table.Name), table)
-		if file.Encoding == "" {
-			file.Encoding = encodingName
-		}
-		if file.Zone == nil {
-			file.Zone = c.Zone
-		}
+		file.Encoding, file.Zone = cmp.Or(file.Encoding, c.Encoding), cmp.Or(file.Zone, c.Zone)
 		c.Files[table.Name] = file
 	}
 	root.refuseOthers()

@@ -109,10 +109,10 @@ func (t Table) Spec(name string) (Spec, bool) {
 }
 
 // NamesFile reports whether a file's name, without its extension, is the table's
-// own, or else another usual name for it.
-func (t Table) NamesFile(stem string) (own, usual bool) {
+// own or another usual one for it.
+func (t Table) NamesFile(stem string) bool {
 	stem = Fold(stem)
-	return stem == Fold(t.Name), slices.Contains(strings.Fields(t.files), stem)
+	return stem == Fold(t.Name) || slices.Contains(strings.Fields(t.files), stem)
 }
 
 // Match is one meaning of a header. The lowest rank wins.
