@@ -51,20 +51,6 @@ type file struct {
 	fault    string
 }
 
-// A corpus is the folder at one moment. It never changes.
-type corpus struct {
-	version  string
-	files    int
-	passages []*passage
-	index    textmatch.Index
-	skipped  []skippedFile
-}
-
-type skippedFile struct {
-	File   string `json:"file"`
-	Reason string `json:"reason"`
-}
-
 // current returns the documents as they are now, reading only what has changed.
 func (f *folder) current(ctx context.Context) (*corpus, error) {
 	f.mu.Lock()
@@ -79,7 +65,7 @@ func (f *folder) current(ctx context.Context) (*corpus, error) {
 		return nil, toolkit.Errorf(toolkit.Unavailable, "The folder cannot be read: %s.", cause(err))
 	}
 	if f.corpus == nil || !maps.EqualFunc(f.files, s.found, func(a, b file) bool { return a.hash == b.hash && a.fault == b.fault }) {
-		f.corpus = newCorpus(s.found)
+		f.corpus = newCorpus(s.found, f.corpus)
 		for _, skipped := range f.corpus.skipped {
 			if f.files[skipped.File].fault != skipped.Reason {
 				slog.Warn("skipped", "file", skipped.File, "reason", skipped.Reason)
@@ -187,28 +173,4 @@ func (s *scan) read(dir *os.Root, entry fs.DirEntry, name string) error {
 	}
 	s.found[name] = known
 	return nil
-}
-
-func newCorpus(files map[string]file) *corpus {
-	c, version := &corpus{}, sha256.New()
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		f := files[name]
-		fmt.Fprintf(version, "%q %x\n", name, f.hash)
-		if f.fault != "" {
-			c.skipped = append(c.skipped, skippedFile{name, f.fault})
-			continue
-		}
-		c.files++
-		for i := range f.passages {
-			p := &f.passages[i]
-			c.passages = append(c.passages, p)
-			if i == 0 { // a file's name counts as words of its opening
-				c.index.Add(strings.TrimSuffix(path.Base(name), path.Ext(name)) + "\n" + p.text)
-			} else {
-				c.index.Add(p.text)
-			}
-		}
-	}
-	c.version = fmt.Sprintf("%x", version.Sum(nil))
-	return c
 }

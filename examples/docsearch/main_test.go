@@ -9,7 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	ct "github.com/tieout/tieout/examples/internal/textmatch/companiontest"
+	ct "github.com/tieout/tieout/examples/internal/companion/companiontest"
 	"github.com/tieout/tieout/mcpadapter/toolkit"
 )
 
@@ -143,6 +143,14 @@ func BenchmarkKeywordSearch(b *testing.B) {
 			c := ct.Start(b, server(), "--dir", dir)
 			ct.Call[output](c, "keyword_search", args)
 			for b.Loop() {
+				ct.Call[output](c, "keyword_search", args)
+			}
+		})
+		b.Run(fmt.Sprint(count, "/edited"), func(b *testing.B) {
+			c := ct.Start(b, server(), "--dir", dir)
+			ct.Call[output](c, "keyword_search", args)
+			for b.Loop() {
+				ct.Write(b, dir, map[string]string{"new.md": fmt.Sprint(random.Int())})
 				ct.Call[output](c, "keyword_search", args)
 			}
 		})

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +39,7 @@ func newSemanticIndex(embedder *embedder, cache cache) *semanticIndex {
 	return &semanticIndex{embedder: embedder, cache: cache, turn: semaphore.NewWeighted(1), queries: map[string]vector{}}
 }
 
-// search returns the passages whose cosine is at least threshold, best first.
+// search returns the passages whose cosine is at least threshold.
 func (x *semanticIndex) search(ctx context.Context, c *corpus, query string, threshold float64) ([]textmatch.Hit, error) {
 	target, vectors, err := x.prepare(ctx, c, query)
 	if err != nil {
@@ -52,7 +51,6 @@ func (x *semanticIndex) search(ctx context.Context, c *corpus, query string, thr
 			hits = append(hits, textmatch.Hit{Text: i, Score: score})
 		}
 	}
-	slices.SortFunc(hits, func(a, b textmatch.Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Text-b.Text) })
 	return hits, nil
 }
 

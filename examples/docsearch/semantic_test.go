@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	ct "github.com/tieout/tieout/examples/internal/textmatch/companiontest"
+	ct "github.com/tieout/tieout/examples/internal/companion/companiontest"
 	"github.com/tieout/tieout/mcpadapter/toolkit"
 )
 

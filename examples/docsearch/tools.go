@@ -97,7 +97,7 @@ func (s searcher) keywordSearch(ctx context.Context, in keywordInput) (output, s
 	if err != nil {
 		return output{}, "", err
 	}
-	return c.reply(c.index.Any(query), toolkit.Paging{Limit: in.Limit, Cursor: in.Cursor}, "keyword", query)
+	return c.reply(c.shards.Any(query), toolkit.Paging{Limit: in.Limit, Cursor: in.Cursor}, "keyword", query)
 }
 
 func (s searcher) semanticSearch(ctx context.Context, in semanticInput) (output, string, error) {
@@ -115,6 +115,7 @@ func (s searcher) semanticSearch(ctx context.Context, in semanticInput) (output,
 }
 
 func (c *corpus) reply(hits []textmatch.Hit, paging toolkit.Paging, scope ...string) (out output, message string, err error) {
+	c.rank(hits)
 	out.Total, out.Skipped = len(hits), c.skipped[:min(len(c.skipped), 5)]
 	out.Results, out.Next, err = toolkit.Page(paging, toolkit.List[result]{
 		Scope: append(scope, c.version), Len: len(hits), Beside: out,

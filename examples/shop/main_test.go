@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	ct "github.com/tieout/tieout/examples/internal/textmatch/companiontest"
+	ct "github.com/tieout/tieout/examples/internal/companion/companiontest"
 	"github.com/tieout/tieout/mcpadapter/toolkit"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	ct "github.com/tieout/tieout/examples/internal/textmatch/companiontest"
+	ct "github.com/tieout/tieout/examples/internal/companion/companiontest"
 	"github.com/tieout/tieout/mcpadapter/toolkit"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	ct "github.com/tieout/tieout/examples/internal/textmatch/companiontest"
+	ct "github.com/tieout/tieout/examples/internal/companion/companiontest"
 )
 
 // merge puts a part's value into a whole, as the README tells a client to.

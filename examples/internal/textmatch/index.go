@@ -1,9 +1,7 @@
 package textmatch
 
 import (
-	"cmp"
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -71,116 +69,4 @@ func (x *Index) posting(term string) *posting {
 		*list = append(*list, posting{text: text})
 	}
 	return &(*list)[len(*list)-1]
-}
-
-// A word of a query is one term, or the pairs of characters that spell it.
-type word []string
-
-func parse(query string) []word {
-	var words []word
-	seen := map[string]bool{}
-	runs(query, func(run string, kind script) {
-		if kind == separator || seen[run] {
-			return
-		}
-		seen[run] = true
-		if kind != attached {
-			words = append(words, word{wordTerm(run, kind)})
-			return
-		}
-		var pairs word
-		characters(run, func(_, pair string) {
-			if pair != "" {
-				pairs = append(pairs, pair)
-			}
-		})
-		if pairs == nil {
-			pairs = word{run}
-		}
-		words = append(words, pairs)
-	})
-	return words
-}
-
-// HasWords reports whether a query has any letter or digit to search for.
-func HasWords(query string) bool { return len(parse(query)) > 0 }
-
-// A Hit is a text that matches, with its BM25 score.
-type Hit struct {
-	Text  int
-	Score float64
-}
-
-// All returns the texts that have every word of the query in full, best first.
-func (x *Index) All(query string) []Hit {
-	words := parse(query)
-	return x.search(words, len(words), func(w word, m match) bool { return int(m.terms) == len(w) })
-}
-
-// Any returns the texts that have some word of the query, best first. Korean
-// puts endings after a stem, so the start of a word counts, as does most of it.
-func (x *Index) Any(query string) []Hit {
-	return x.search(parse(query), 1, func(w word, m match) bool { return m.first || 2*int(m.terms) > len(w) })
-}
-
-// A match is how much of one word a text has.
-type match struct {
-	score float64
-	terms int32
-	first bool
-}
-
-func (x *Index) search(words []word, needed int, counts func(word, match) bool) []Hit {
-	type tally struct {
-		score float64
-		words int
-	}
-	matches, tallies := make([]match, len(x.lengths)), make([]tally, len(x.lengths))
-	var hits []Hit
-	for _, w := range words {
-		for _, text := range x.matchWord(w, matches) {
-			if t := &tallies[text]; counts(w, matches[text]) {
-				t.score += matches[text].score
-				if t.words++; t.words == needed {
-					hits = append(hits, Hit{Text: text})
-				}
-			}
-			matches[text] = match{}
-		}
-	}
-	for i := range hits {
-		hits[i].Score = tallies[hits[i].Text].score
-	}
-	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Text-b.Text) })
-	return hits
-}
-
-// matchWord fills in matches, and returns the texts whose entries it set.
-func (x *Index) matchWord(w word, matches []match) (texts []int) {
-	const saturation, lengthWeight = 1.2, 0.75 // BM25's k1 and b
-	total := float64(len(x.lengths))
-	for at, term := range w {
-		list := x.postings[term]
-		if list == nil {
-			continue
-		}
-		having := float64(len(*list))
-		rarity := math.Log(1 + (total-having+0.5)/(having+0.5))
-		for _, p := range *list {
-			count := float64(p.count)
-			if len(w) > 1 { // a lone pair must not span a space: 우유 is not in 새우 유부
-				count += float64(p.bridged)
-			}
-			if count == 0 {
-				continue
-			}
-			m := &matches[p.text]
-			if m.terms++; m.terms == 1 {
-				texts, m.first = append(texts, int(p.text)), at == 0 && p.count > 0
-			}
-			relativeLength := float64(x.lengths[p.text]) * total / x.totalLength
-			m.score += rarity * count * (saturation + 1) / (count + saturation*(1-lengthWeight+lengthWeight*relativeLength))
-		}
-	}
-	return texts
 }

@@ -19,11 +19,15 @@ import (
 // Fold returns text trimmed, in NFKC and without letter case, for comparing.
 func Fold(text string) string {
 	text = strings.TrimSpace(text)
-	if isASCII(text) {
-		return strings.ToLower(text)
+	for _, r := range text {
+		if r >= utf8.RuneSelf && !isSyllable(r) {
+			return cases.Fold().String(norm.NFKC.String(text))
+		}
 	}
-	return cases.Fold().String(norm.NFKC.String(text))
+	return strings.ToLower(text) // the same result for most text, and much faster
 }
+
+func isSyllable(r rune) bool { return '가' <= r && r <= '힣' }
 
 func isASCII(text string) bool {
 	for i := range len(text) {
@@ -45,7 +49,7 @@ const (
 
 func scriptOf(r rune) script {
 	switch {
-	case '가' <= r && r <= '힣':
+	case isSyllable(r):
 		return attached
 	case unicode.IsDigit(r):
 		return digits

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,6 +64,9 @@ func TestScoreIsBM25(t *testing.T) {
 	want := []textmatch.Hit{{Text: 1, Score: rarity * 2 * 2.2 / (2 + 1.2*(0.25+0.75*4/3))}, {Text: 0, Score: rarity * 2.2 / (1 + 1.2*(0.25+0.75*2/3))}}
 	if fmt.Sprintf("%.9v", hits) != fmt.Sprintf("%.9v", want) {
 		t.Errorf("got %v, want %v", hits, want)
+	}
+	if sharded := (textmatch.Shards{index("cat dog"), index(), index("cat cat fox fox", "fox fox fox")}).Any("cat"); !slices.Equal(sharded, hits) {
+		t.Errorf("in shards: got %v, want %v", sharded, hits)
 	}
 }
 
