@@ -1,0 +1,33 @@
+// Package storetest checks that a ledger, a source or an appender keeps the
+// promises of its interface. Every implementation in this module passes it; call
+// it from a test of your own:
+//
+//	func TestLedger(t *testing.T) {
+//		storetest.Ledger(t, func(t *testing.T) evidence.Ledger { return newEmptyLedger(t) })
+//	}
+//
+// It works within one process, so crashes and a second process need tests of
+// their own.
+package storetest
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// equal never ends the goroutine, so it may be called inside a transaction.
+func equal[T any](t *testing.T, what string, want, got T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
