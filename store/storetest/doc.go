@@ -11,6 +11,8 @@
 package storetest
 
 import (
+	"encoding/json"
+	"reflect"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -27,7 +29,10 @@ func must(t *testing.T, err error) {
 // equal never ends the goroutine, so it may be called inside a transaction.
 func equal[T any](t *testing.T, what string, want, got T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+	asText := cmp.Transformer("text", func(body json.RawMessage) string { return string(body) }) // far quicker than byte by byte
+	if diff := cmp.Diff(want, got, cmp.FilterPath(notBody, cmpopts.EquateEmpty()), asText); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
+
+func notBody(path cmp.Path) bool { return path.Last().Type() != reflect.TypeFor[json.RawMessage]() }
