@@ -74,24 +74,39 @@ func newCorpus(files map[string]file, previous *corpus) *corpus {
 }
 
 func indexFiles(names []string, files map[string]file) *textmatch.Index {
-	var index textmatch.Index
+	var texts []string
 	for _, name := range names {
 		// A file's name counts as words of its opening.
 		title := strings.TrimSuffix(path.Base(name), path.Ext(name)) + "\n"
 		for _, p := range files[name].passages {
-			index.Add(title + p.text)
-			title = ""
+			texts, title = append(texts, title+p.text), ""
 		}
 	}
-	return &index
+	return textmatch.NewIndex(slices.Values(texts))
 }
 
-// rank orders hits best first, and equal ones by their place in the folder.
-func (c *corpus) rank(hits []textmatch.Hit) {
-	slices.SortFunc(hits, func(a, b textmatch.Hit) int {
+// ranked gives the i-th best of hits; equal ones go by their place in the
+// folder. A common word has many hits and few are read, so the best few hundred
+// are sorted apart from the rest.
+func (c *corpus) ranked(hits []textmatch.Hit) func(i int) textmatch.Hit {
+	const few = 200
+	compare := func(a, b textmatch.Hit) int {
 		if a.Score != b.Score {
 			return cmp.Compare(b.Score, a.Score)
 		}
 		return cmp.Or(strings.Compare(c.passages[a.Text].file, c.passages[b.Text].file), a.Text-b.Text)
-	})
+	}
+	var best []textmatch.Hit
+	for _, hit := range hits {
+		if len(best) < few || compare(hit, best[few-1]) < 0 {
+			at, _ := slices.BinarySearchFunc(best, hit, compare)
+			best = slices.Insert(best, at, hit)[:min(len(best)+1, few)]
+		}
+	}
+	return func(i int) textmatch.Hit {
+		if i >= len(best) {
+			best = slices.SortedFunc(slices.Values(hits), compare)
+		}
+		return best[i]
+	}
 }

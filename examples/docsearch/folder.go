@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"github.com/tieout/tieout/examples/internal/companion"
 	"github.com/tieout/tieout/examples/internal/textmatch"
 	"github.com/tieout/tieout/mcpadapter/toolkit"
 )
@@ -36,16 +37,15 @@ type folder struct {
 	path     string
 	encoding encoding.Encoding
 
-	mu     sync.Mutex
-	files  map[string]file
-	corpus *corpus
+	mu      sync.Mutex
+	files   map[string]file
+	corpus  *corpus
+	scanned time.Time // when the scan that gave corpus began
 }
 
 // A file is what was read from one path: its passages, or why it has none.
 type file struct {
-	size     int64
-	modified time.Time
-	settled  bool // old enough that any further write will move its time
+	stamp    string
 	hash     [sha256.Size]byte
 	passages []passage
 	fault    string
@@ -53,8 +53,13 @@ type file struct {
 
 // current returns the documents as they are now, reading only what has changed.
 func (f *folder) current(ctx context.Context) (*corpus, error) {
+	asked := time.Now()
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.scanned.After(asked) { // calls that waited together share a scan
+		return f.corpus, nil
+	}
+	began := time.Now()
 	s := scan{folder: f, found: make(map[string]file, len(f.files))}
 	root, err := os.OpenRoot(f.path)
 	if err == nil {
@@ -72,7 +77,7 @@ func (f *folder) current(ctx context.Context) (*corpus, error) {
 			}
 		}
 	}
-	f.files = s.found
+	f.files, f.scanned = s.found, began
 	return f.corpus, nil
 }
 
@@ -149,12 +154,12 @@ func (s *scan) read(dir *os.Root, entry fs.DirEntry, name string) error {
 	if s.bytes += info.Size(); s.bytes > maxFolder {
 		return errTooMuch
 	}
-	known := s.files[name]
-	if known.settled && known.size == info.Size() && known.modified.Equal(info.ModTime()) {
+	known, stamp := s.files[name], companion.Stamp(info)
+	if stamp != "" && stamp == known.stamp {
 		s.found[name] = known
 		return nil
 	}
-	known.size, known.modified, known.settled = info.Size(), info.ModTime(), time.Since(info.ModTime()).Abs() > 2*time.Second
+	known.stamp = stamp
 	opened, err := dir.Open(entry.Name())
 	if err != nil {
 		return err

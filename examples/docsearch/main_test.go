@@ -55,6 +55,16 @@ func TestKeywordSearch(t *testing.T) {
 	c.Fails("keyword_search", ct.Args{"keywords": " ? "}, toolkit.InvalidRequest, "at least one keyword")
 }
 
+func TestManyPagesKeepTheirOrder(t *testing.T) {
+	files, want := map[string]string{}, []string{}
+	for i := range 450 {
+		name := fmt.Sprintf("%03d.md", i)
+		files[name], want = "refund"+strings.Repeat(" word", i/3), append(want, name+":1-1")
+	}
+	c := ct.Start(t, server(), "--dir", ct.Age(t, ct.Write(t, t.TempDir(), files)))
+	equal(t, places(c, "keyword_search", ct.Args{"keywords": "refund", "limit": 70}), strings.Join(want, " "))
+}
+
 func TestCallsSeeTheFolderAsItIsNow(t *testing.T) {
 	dir := ct.Age(t, policies(t))
 	c := ct.Start(t, server(), "--dir", dir)

@@ -115,13 +115,14 @@ func (s searcher) semanticSearch(ctx context.Context, in semanticInput) (output,
 }
 
 func (c *corpus) reply(hits []textmatch.Hit, paging toolkit.Paging, scope ...string) (out output, message string, err error) {
-	c.rank(hits)
+	ranked := c.ranked(hits)
 	out.Total, out.Skipped = len(hits), c.skipped[:min(len(c.skipped), 5)]
 	out.Results, out.Next, err = toolkit.Page(paging, toolkit.List[result]{
 		Scope: append(scope, c.version), Len: len(hits), Beside: out,
 		At: func(i int) (result, error) {
-			p := c.passages[hits[i].Text]
-			return result{p.file, fmt.Sprintf("%d-%d", p.first, p.last), p.heading, p.text, rounded(hits[i].Score)}, nil
+			hit := ranked(i)
+			p := c.passages[hit.Text]
+			return result{p.file, fmt.Sprintf("%d-%d", p.first, p.last), p.heading, p.text, rounded(hit.Score)}, nil
 		},
 	})
 	message = fmt.Sprintf("Passages shown: %d of %d. Files searched: %d.", len(out.Results), len(hits), c.files)

@@ -54,7 +54,7 @@ type catalog struct {
 	bySKU      map[string][]*product
 	byPrice    func() []*product
 	// names and labels index the products by name, and by name and category.
-	names, labels textmatch.Index
+	names, labels *textmatch.Index
 }
 
 func buildCatalog(texts []string) (*catalog, error) {
@@ -76,16 +76,20 @@ func buildCatalog(texts []string) (*catalog, error) {
 	}
 	c.byPrice = sync.OnceValue(func() []*product { return slices.SortedFunc(slices.Values(c.products), comparePrices) })
 	var indexers sync.WaitGroup
-	indexers.Go(func() {
-		for _, p := range c.products {
-			c.names.Add(p.name)
-		}
-	})
-	for _, p := range c.products {
-		c.labels.Add(p.name + "\n" + p.category.name)
-	}
+	indexers.Go(func() { c.names = c.index(func(p *product) string { return p.name }) })
+	c.labels = c.index(func(p *product) string { return p.name + "\n" + p.category.name })
 	indexers.Wait()
 	return c, nil
+}
+
+func (c *catalog) index(text func(*product) string) *textmatch.Index {
+	return textmatch.NewIndex(func(yield func(string) bool) {
+		for _, p := range c.products {
+			if !yield(text(p)) {
+				return
+			}
+		}
+	})
 }
 
 func compareOffers(a, b *product) int {

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/text/encoding"
 
+	"github.com/tieout/tieout/examples/internal/companion"
 	"github.com/tieout/tieout/examples/internal/textmatch"
 	"github.com/tieout/tieout/mcpadapter/toolkit"
 )
@@ -62,10 +63,9 @@ func (l *live[T]) load() (value T, version string, err error) {
 	return l.value, l.version, l.fault
 }
 
-// takeStamp describes the files' sizes and times. It is blank while a file is so
-// new that another write might not move its time.
+// takeStamp joins the files' stamps. It is blank if one of them is.
 func (l *live[T]) takeStamp() (stamp string, err error) {
-	recent := false
+	var stamps []string
 	for _, name := range l.names {
 		switch info, err := fs.Stat(l.files, name); {
 		case errors.Is(err, fs.ErrNotExist):
@@ -74,16 +74,14 @@ func (l *live[T]) takeStamp() (stamp string, err error) {
 			return "", err
 		case !info.Mode().IsRegular() || info.Size() > maxFile:
 			return "", fmt.Errorf("%s must be a regular file of at most %d MB", name, maxFile>>20)
-		case time.Since(info.ModTime()).Abs() < 2*time.Second:
-			recent = true
 		default:
-			stamp += fmt.Sprintln(info.Size(), info.ModTime())
+			stamps = append(stamps, companion.Stamp(info))
 		}
 	}
-	if recent {
+	if slices.Contains(stamps, "") {
 		return "", nil
 	}
-	return stamp, nil
+	return fmt.Sprint(stamps), nil
 }
 
 func (l *live[T]) read() (texts []string, version string, err error) {

@@ -20,8 +20,8 @@ type document struct {
 	root       *node
 	version    string
 	operations []*operation // by group, then as written
-	headlines  textmatch.Index
-	fullTexts  textmatch.Index
+	headlines  *textmatch.Index
+	fullTexts  *textmatch.Index
 	// unresolved are the paths whose $ref leads to no path item in this document.
 	unresolved []string
 	splits     sync.Map // of *node to []piece
@@ -49,12 +49,14 @@ func parseDocument(data []byte, version string) (*document, error) {
 		}
 	}
 	slices.SortStableFunc(d.operations, func(a, b *operation) int { return strings.Compare(a.tags[0], b.tags[0]) })
+	var headlines, fullTexts []string
 	for _, op := range d.operations {
 		names := op.path + " " + op.id()
 		headline := strings.Join([]string{op.method, names, wordBoundary.ReplaceAllString(names, "$1 $2"), op.summary(), strings.Join(op.tags, " ")}, " ")
-		d.headlines.Add(headline)
-		d.fullTexts.Add(headline + " " + clip(op.body.get("description").String(), 4000))
+		headlines = append(headlines, headline)
+		fullTexts = append(fullTexts, headline+" "+clip(op.body.get("description").String(), 4000))
 	}
+	d.headlines, d.fullTexts = textmatch.NewIndex(slices.Values(headlines)), textmatch.NewIndex(slices.Values(fullTexts))
 	return d, nil
 }
 

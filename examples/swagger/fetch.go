@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"os"
 	"time"
+
+	"github.com/tieout/tieout/examples/internal/companion"
 )
 
 const (
@@ -44,12 +46,9 @@ func (s source) readFile(mark string) ([]byte, string, error) {
 	if !info.Mode().IsRegular() {
 		return nil, "", errors.New("the spec is not a regular file")
 	}
-	newMark := fmt.Sprint(info.Size(), info.ModTime())
-	if newMark == mark {
+	newMark := companion.Stamp(info)
+	if newMark != "" && newMark == mark {
 		return nil, "", errUnchanged
-	}
-	if time.Since(info.ModTime()).Abs() < 2*time.Second {
-		newMark = "" // another write could follow within the clock's tick
 	}
 	file, err := os.Open(s.Spec)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 // nothing else matches.
 func (d *document) search(group, query string) (found []*operation) {
 	group, fragment := textmatch.Fold(group), textmatch.Fold(query)
-	for _, index := range []*textmatch.Index{&d.headlines, &d.fullTexts} {
+	for _, index := range []*textmatch.Index{d.headlines, d.fullTexts} {
 		matched := map[int]bool{}
 		for _, hit := range index.All(query) {
 			matched[hit.Text] = true

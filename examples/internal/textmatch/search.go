@@ -7,7 +7,7 @@ import (
 )
 
 // A word of a query is one term, or the pairs of characters that spell it.
-type word []string
+type word []term
 
 func parse(query string) []word {
 	var words []word
@@ -21,14 +21,13 @@ func parse(query string) []word {
 			words = append(words, word{wordTerm(run, kind)})
 			return
 		}
+		characters := []rune(run)
 		var pairs word
-		characters(run, func(_, pair string) {
-			if pair != "" {
-				pairs = append(pairs, pair)
-			}
-		})
+		for i := 1; i < len(characters); i++ {
+			pairs = append(pairs, pair(characters[i-1], characters[i]))
+		}
 		if pairs == nil {
-			pairs = word{run}
+			pairs = word{single(characters[0])}
 		}
 		words = append(words, pairs)
 	})
@@ -47,18 +46,23 @@ type Hit struct {
 // All returns the texts that have every word of the query in full, best first.
 func (x *Index) All(query string) []Hit {
 	words := parse(query)
-	return Shards{x}.search(words, len(words), func(w word, m match) bool { return int(m.terms) == len(w) })
+	return ranked(Shards{x}.search(words, len(words), func(w word, m match) bool { return int(m.terms) == len(w) }))
 }
 
 // Any returns the texts that have some word of the query, best first. Korean
 // puts endings after a stem, so the start of a word counts, as does most of it.
-func (x *Index) Any(query string) []Hit { return Shards{x}.Any(query) }
+func (x *Index) Any(query string) []Hit { return ranked(Shards{x}.Any(query)) }
+
+func ranked(hits []Hit) []Hit {
+	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Text-b.Text) })
+	return hits
+}
 
 // Shards are indexes that are searched and scored as one, with their texts
 // numbered on from each to the next. A change rebuilds only its own shard.
 type Shards []*Index
 
-// Any is [Index.Any] over all the shards.
+// Any is [Index.Any] over all the shards, in no order.
 func (xs Shards) Any(query string) []Hit {
 	return xs.search(parse(query), 1, func(w word, m match) bool { return m.first || 2*int(m.terms) > len(w) })
 }
@@ -95,7 +99,6 @@ func (xs Shards) search(words []word, needed int, counts func(word, match) bool)
 	for i := range hits {
 		hits[i].Score = tallies[hits[i].Text].score
 	}
-	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Text-b.Text) })
 	return hits
 }
 
@@ -107,14 +110,14 @@ func (xs Shards) matchWord(w word, matches []match) (texts []int) {
 		meanLength += x.totalLength
 	}
 	meanLength /= total
-	for at, term := range w {
+	for at, t := range w {
 		having, first := 0.0, 0
 		for _, x := range xs {
-			having += float64(len(x.having(term)))
+			having += float64(x.find(t).left)
 		}
 		rarity := math.Log(1 + (total-having+0.5)/(having+0.5))
 		for _, x := range xs {
-			for _, p := range x.having(term) {
+			for p := x.find(t); p.next(); {
 				count := float64(p.count)
 				if len(w) > 1 { // a lone pair must not span a space: 우유 is not in 새우 유부
 					count += float64(p.bridged)
@@ -133,11 +136,4 @@ func (xs Shards) matchWord(w word, matches []match) (texts []int) {
 		}
 	}
 	return texts
-}
-
-func (x *Index) having(term string) []posting {
-	if list := x.postings[term]; list != nil {
-		return *list
-	}
-	return nil
 }

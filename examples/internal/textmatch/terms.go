@@ -92,9 +92,9 @@ func continuesNumber(rest string) bool {
 }
 
 // wordTerm returns the term for a run of digits or spaced letters.
-func wordTerm(run string, kind script) string {
+func wordTerm(run string, kind script) term {
 	if kind == digits {
-		return strings.ReplaceAll(run, ",", "")
+		return hashed(strings.ReplaceAll(run, ",", ""))
 	}
 	if !isASCII(run) {
 		run = strings.Map(func(r rune) rune {
@@ -104,7 +104,7 @@ func wordTerm(run string, kind script) string {
 			return r
 		}, norm.NFD.String(run))
 	}
-	return stem(run)
+	return hashed(stem(run))
 }
 
 // stem gives the forms of an English word one spelling. It leaves short words
@@ -134,19 +134,4 @@ func stem(word string) string {
 		}
 	}
 	return word
-}
-
-// characters visits each character of a run, with the pair that it ends; the
-// first has none.
-func characters(run string, visit func(character, pair string)) {
-	previous := 0
-	for at, r := range run {
-		end := at + utf8.RuneLen(r)
-		if at == 0 {
-			visit(run[:end], "")
-		} else {
-			visit(run[at:end], run[previous:end])
-		}
-		previous = at
-	}
 }

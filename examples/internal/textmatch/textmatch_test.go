@@ -1,6 +1,7 @@
 package textmatch_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -14,11 +15,7 @@ import (
 )
 
 func index(texts ...string) *textmatch.Index {
-	var x textmatch.Index
-	for _, text := range texts {
-		x.Add(text)
-	}
-	return &x
+	return textmatch.NewIndex(slices.Values(texts))
 }
 
 func TestMatching(t *testing.T) {
@@ -65,7 +62,7 @@ func TestScoreIsBM25(t *testing.T) {
 	if fmt.Sprintf("%.9v", hits) != fmt.Sprintf("%.9v", want) {
 		t.Errorf("got %v, want %v", hits, want)
 	}
-	if sharded := (textmatch.Shards{index("cat dog"), index(), index("cat cat fox fox", "fox fox fox")}).Any("cat"); !slices.Equal(sharded, hits) {
+	if sharded := (textmatch.Shards{index("cat dog"), index(), index("cat cat fox fox", "fox fox fox")}).Any("cat"); !slices.Equal(sharded, []textmatch.Hit{hits[1], hits[0]}) {
 		t.Errorf("in shards: got %v, want %v", sharded, hits)
 	}
 }
@@ -112,11 +109,24 @@ func FuzzATextFindsItself(f *testing.F) {
 	})
 }
 
-func BenchmarkAdd(b *testing.B) {
+func TestEveryCountAndGapSurvivesTheIndex(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	texts, counts := make([]string, 20_000), map[int]int{}
+	for range 200 {
+		at, count := random.IntN(len(texts)), []int{1, 2, 3, 200}[random.IntN(4)]
+		texts[at], counts[at] = strings.Repeat("cat ", count)+strings.Repeat("dog ", 200-count), count
+	}
+	hits := index(texts...).All("cat")
+	if len(hits) != len(counts) || !slices.IsSortedFunc(hits, func(a, b textmatch.Hit) int { return cmp.Or(counts[b.Text]-counts[a.Text], a.Text-b.Text) }) || counts[hits[len(hits)-1].Text] != 1 {
+		t.Errorf("got %v, want %v", hits, counts)
+	}
+}
+
+func BenchmarkNewIndex(b *testing.B) {
 	text := strings.Repeat("환불은 구매일로부터 7일 이내에 가능합니다. Refunds need approval. ", 10)
-	b.SetBytes(int64(len(text)))
-	var x textmatch.Index
+	texts := slices.Repeat([]string{text}, 1000)
+	b.SetBytes(int64(len(text) * len(texts)))
 	for b.Loop() {
-		x.Add(text)
+		index(texts...)
 	}
 }
