@@ -122,7 +122,7 @@ func (r *Run) authorize(ctx context.Context, permission Permission, action, subj
 	}
 	g.actor = printable(g.actor)
 	if errors.Is(denial, ErrDenied) {
-		return g, r.service.logRefusal(ctx, g, denial)
+		return g, r.logRefusal(ctx, g, denial)
 	}
 	return g, denial
 }
@@ -148,9 +148,12 @@ func (r *Run) permit(ctx context.Context, user string, permission Permission) er
 func (s *Service) logRead(ctx context.Context, g grant) error { return s.log(ctx, readKind, g) }
 
 // logRefusal makes a refusal durable and returns it.
-func (s *Service) logRefusal(ctx context.Context, g grant, refusal error) error {
+func (r *Run) logRefusal(ctx context.Context, g grant, refusal error) error {
+	if _, err := r.Find(g.Subject); err != nil {
+		g.Subject = MaskText(g.Subject) // it is whatever the caller typed
+	}
 	g.Reason = refusal.Error()
-	if err := s.log(ctx, refusalKind, g); err != nil {
+	if err := r.service.log(ctx, refusalKind, g); err != nil {
 		return err
 	}
 	return refusal

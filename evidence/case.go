@@ -57,7 +57,7 @@ func (r *Run) openCase(ctx context.Context, query CaseQuery) (*controls.Case, er
 	g.FullAccounts = query.FullAccounts
 	position, err := r.Find(query.ChangeID)
 	if errors.Is(err, ErrNotFound) {
-		return nil, r.service.logRefusal(ctx, g, err)
+		return nil, r.logRefusal(ctx, g, err)
 	} else if err != nil {
 		return nil, err
 	}

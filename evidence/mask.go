@@ -139,9 +139,9 @@ func (m masker) hideKnown(text string) string {
 // likely matches, in this order: an IBAN; a date, with any time after it; a
 // number already hidden; and a run of digits with single separators.
 var likely = regexp.MustCompile(`(?i:\b[A-Z]{2}\d{2}(?: ?[A-Z]{4})?(?: ?\d{4}| ?[A-Z\d]\d{2}[A-Z\d]){2,7}(?: ?\d{1,3})?\b)` +
-	`|(\b(?:(?:19|20)\d\d(?:[-./] ?(?:0?[1-9]|1[0-2])[-./] ?(?:[12]\d|3[01]|0?[1-9])|(?:0[1-9]|1[0-2])(?:[012]\d|3[01]))|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d)` +
+	`|(\b(?:(?:19|20)\d\d(?:[-./] ?[01]?\d[-./] ?[0-3]?\d|(?:0[1-9]|1[0-2])(?:[012]\d|3[01]))|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d)` +
 	`(?:[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)?(?:$|[^\d-]|-\D)|\*{4}\d{4}\b)` +
-	`|\pN(?:(?: ?[\p{Pd}−] ?|[\p{Zs}._．])?\pN)*`)
+	`|\pN(?:(?: ?[\p{Pd}−] ?|[\p{Zs}./_．])?\pN)*`)
 
 func (m masker) hideLikely(text string) string {
 	if !mayHoldAccount(text) {
@@ -150,7 +150,7 @@ func (m masker) hideLikely(text string) string {
 	var out strings.Builder
 	copied := 0
 	for _, match := range likely.FindAllStringSubmatchIndex(text, -1) {
-		found := strings.ReplaceAll(controls.NormalizeAccount(text[match[0]:match[1]]), "_", "")
+		found := strings.NewReplacer("_", "", "/", "").Replace(controls.NormalizeAccount(text[match[0]:match[1]]))
 		if harmless := match[2] >= 0; harmless || len([]rune(found)) < accountDigits || isRecordID(text[:match[0]], found) {
 			continue
 		}
