@@ -79,5 +79,8 @@ func (b basket) row(items []string) sellerRow {
 	if b.upgraded {
 		row.Note = "A dearer product is chosen because it reaches free delivery, which lowers the total."
 	}
+	if b.unproven {
+		row.Note = "There are too many choices to try them all, so a lower total may exist. Use SKUs or narrower keywords."
+	}
 	return row
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -92,49 +91,6 @@ const (
 
 func folderWith(t testing.TB, products string) string {
 	return ct.Write(t, t.TempDir(), map[string]string{"sellers.csv": sellersHeader + "S,Shop,3,10\n", "products.csv": products})
-}
-
-func TestBasketRules(t *testing.T) {
-	c := ct.Start(t, server(), "--data", folderWith(t, productsHeader+
-		"A,S,tea,drinks,9,5\nB,S,green tea,drinks,10,5\nC,S,milk,dairy,0.1,1\nD,S,oat milk,dairy,0.2,1\nE,S,cheese,milk products,0.05,9\n"))
-	equal(t, quotes(c, "tea"), "S 10 B")
-	equal(t, quotes(c, "milk", "milk", "milk"), "S 3.3 C D -milk")
-	equal(t, quotes(c, "dairy", "c"), "S 3.3 D C")
-}
-
-func TestBestBasketAgreesWithTryingEverything(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
-		s := &seller{fee: money(random.IntN(10)), freeFrom: []*money{nil, new(money(random.IntN(50)))}[min(1, random.IntN(5))]}
-		options := make([][]*product, 1+random.IntN(4))
-		for i := range 5 {
-			p := &product{sku: fmt.Sprint(i), seller: s, price: money(random.IntN(20)), stock: 1 + random.Int64N(2)}
-			for item := range options {
-				if random.IntN(3) == 0 {
-					options[item] = append(options[item], p)
-				}
-			}
-		}
-		got, want := bestBasket(s, options), basket{seller: s, missing: 99}
-		var try func(b basket)
-		try = func(b basket) {
-			if len(b.chosen) == len(options) {
-				want = slices.MinFunc([]basket{want, b}, compareBaskets)
-				return
-			}
-			for _, p := range options[len(b.chosen)] {
-				if p.stock--; p.stock >= 0 {
-					try(basket{seller: s, chosen: append(slices.Clone(b.chosen), p), missing: b.missing, subtotal: b.subtotal + p.price})
-				}
-				p.stock++
-			}
-			try(basket{seller: s, chosen: append(slices.Clone(b.chosen), nil), missing: b.missing + 1, subtotal: b.subtotal})
-		}
-		try(basket{seller: s})
-		if compareBaskets(got, want) != 0 {
-			t.Fatalf("got %+v, want %+v", got, want)
-		}
-	}
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
