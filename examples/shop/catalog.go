@@ -140,17 +140,15 @@ func (c *catalog) addProduct(r row) (err error) {
 	case p.seller == nil:
 		return fmt.Errorf("seller_id %.40q is not in %s: add the seller or correct the id", r.cells[1], sellersTable.name)
 	}
+	if err := r.checkID(0, "sku"); err != nil {
+		return err
+	}
 	if p.price, err = r.amount(4, "price"); err != nil {
 		return err
 	}
-	stock, err := r.number(5, "stock")
-	if err != nil {
+	if p.stock, err = r.stock(5); err != nil {
 		return err
 	}
-	if stock%moneyUnit != 0 {
-		return fmt.Errorf("stock %q is not a whole number", r.cells[5])
-	}
-	p.stock = int64(stock / moneyUnit)
 	key := textmatch.Fold(r.cells[3])
 	if c.categories[key] == nil {
 		c.categories[key] = &category{name: r.cells[3]}

@@ -105,6 +105,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		reply, _ := ct.Call[struct{ Products []offer }](c, "search_products", ct.Args{"query": "우유"})
 		equal(t, fmt.Sprint(reply.Products), "[{A 1200.5 1000}]")
 	}
+	soldOut := ct.Start(t, server(), "--data", folderWith(t, productsHeader+"A,S,x,,1,품절\nB,S,x,,1,Sold out\nC,S,x,,1,2"))
+	equal(t, skus(soldOut, "get_products", ct.Args{"in_stock": true}), "C")
 	korean := folderWith(t, productsHeader+"A,S,\xbf\xec\xc0\xaf,,1,1")
 	equal(t, skus(ct.Start(t, server(), "--data", korean, "--encoding", "cp949"), "search_products", ct.Args{"query": "우유"}), "A")
 	ct.Refuses(t, server(), "--encoding", "--data", korean)
@@ -119,6 +121,7 @@ func TestBadFilesNameTheLine(t *testing.T) {
 		"A,S,x,,-1,1":                  "negative",
 		"A,S,x,,9999999999999999999,1": "above the limit",
 		"A,S,x,,1,1.5":                 "not a whole number",
+		"8.80123E+12,S,x,,1,1":         "rounded by a spreadsheet",
 		"A,T,x,,1,1":                   "not in sellers.csv",
 		"A,S,x,,1,1\na,s,y,,2,1":       ":3: seller S already lists a on line 2",
 		"A,S,\"x,,1,1\nB,S,\"y\",,2,1": ":2: a quote is not closed",
@@ -150,9 +153,29 @@ func TestCallsSeeTheFilesAsTheyAreNow(t *testing.T) {
 	c.Fails("get_products", nil, toolkit.Unavailable, "products.csv:2")
 }
 
+func TestShipmentsAsSpreadsheetsSaveThem(t *testing.T) {
+	for rows, want := range map[string]string{
+		"1,a,01/02/2026\n1,b,02/01/2026\n2,c,13/01/2026": "a 01/02/2026",
+		"1,a,01/02/2026\n1,b,02/01/2026\n2,c,1/13/2026":  "b 02/01/2026",
+		"1,a,8/11/2026 9:00\n1,b,8/10/2026 17:00":        "a 8/11/2026 9:00",
+		"1,a,46244.75\n1,b,46244":                        "a 2026-08-10 18:00:00",
+		"1,a,13/01/2026\n1,b,01/14/2026":                 `shipments.csv:3: updated_at "01/14/2026" cannot`,
+		"6.12346E+11,a,":                                 `shipments.csv:2: tracking_number "6.12346E+11" was rounded`,
+	} {
+		all, err := buildShipments([]string{"tracking_number,status,updated_at\n" + rows})
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = all.byNumber["1"][0].Status + " " + all.byNumber["1"][0].UpdatedAt
+		}
+		if !strings.HasPrefix(got, want) {
+			t.Errorf("%q: got %s, want %s", rows, got, want)
+		}
+	}
+}
+
 func TestTimeSpellings(t *testing.T) {
 	for _, text := range []string{"2026-08-10 18:00", "2026년 8월 10일 오후 6:00", "2026-08-11T03:00:00.000+09:00", "10.08.2026 18:00", "10 Aug 2026 6:00 pm", "46244.75"} {
-		got, _ := parseTime(text)
+		got, _ := parseTime(spellSerial(text), slashLayouts[0])
 		equal(t, got.UTC().Format("2006-01-02 15:04"), "2026-08-10 18:00")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -85,4 +86,15 @@ func (r row) amount(at int, column string) (money, error) {
 		return 0, fmt.Errorf("%s %q is negative", column, r.cells[at])
 	}
 	return value, err
+}
+
+func (r row) stock(at int) (int64, error) {
+	count, err := r.number(at, "stock")
+	switch {
+	case err != nil && slices.Contains([]string{"soldout", "outofstock", "품절", "일시품절", "재고없음"}, squash(r.cells[at])):
+		return 0, nil
+	case count%moneyUnit != 0:
+		return 0, fmt.Errorf("stock %q is not a whole number", r.cells[at])
+	}
+	return int64(count / moneyUnit), err
 }

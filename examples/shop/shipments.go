@@ -6,13 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
-	"github.com/tieout/tieout/examples/internal/textmatch"
 	"github.com/tieout/tieout/mcpadapter/toolkit"
 )
 
@@ -43,8 +38,13 @@ type shipments struct{ byNumber, byOrder map[string][]shipment }
 
 func buildShipments(texts []string) (shipments, error) {
 	all := shipments{map[string][]shipment{}, map[string][]shipment{}}
-	rows := map[string][]row{}
+	rows, layouts := map[string][]row{}, slashLayouts
 	err := shipmentsTable.read(texts[0], func(r row) error {
+		if err := cmp.Or(r.checkID(0, "tracking_number"), r.checkID(2, "order_id")); err != nil {
+			return err
+		}
+		r.cells[5], r.cells[6] = spellSerial(r.cells[5]), spellSerial(r.cells[6])
+		layouts = narrow(narrow(layouts, r.cells[5]), r.cells[6])
 		key := squash(r.cells[0])
 		if key == "" {
 			if key = "order " + squash(r.cells[2]); key == "order " {
@@ -58,7 +58,7 @@ func buildShipments(texts []string) (shipments, error) {
 		return all, err
 	}
 	for _, key := range slices.Sorted(maps.Keys(rows)) {
-		if err := sortByTime(rows[key]); err != nil {
+		if err := sortByTime(rows[key], layouts); err != nil {
 			return all, err
 		}
 		s := newShipment(rows[key])
@@ -87,45 +87,6 @@ func newShipment(rows []row) (s shipment) {
 		}
 	}
 	return s
-}
-
-// sortByTime orders one shipment's rows. Without any time, the file's order stands.
-func sortByTime(rows []row) error {
-	if len(rows) == 1 || !slices.ContainsFunc(rows, func(r row) bool { return r.cells[5] != "" }) {
-		return nil
-	}
-	times := map[int]time.Time{}
-	for _, r := range rows {
-		var ok bool
-		if times[r.line], ok = parseTime(r.cells[5]); !ok {
-			return fmt.Errorf("%s:%d: updated_at %.40q cannot be put in order: write it year first, like 2026-08-10 14:05", shipmentsTable.name, r.line, r.cells[5])
-		}
-	}
-	slices.SortStableFunc(rows, func(a, b row) int { return times[a.line].Compare(times[b.line]) })
-	return nil
-}
-
-var (
-	yearFirst  = regexp.MustCompile(`^(\d{4})[-./년] ?(\d\d?)[-./월] ?(\d\d?)[.일]?[ T]*`)
-	koreanHalf = regexp.MustCompile(`(오전|오후) ?(\S+)`)
-)
-
-// parseTime refuses 01/02/2026, which may be in January or February.
-func parseTime(text string) (time.Time, bool) {
-	if serial, err := strconv.ParseFloat(text, 64); err == nil && 1 <= serial && serial < 100_000 {
-		// A spreadsheet's count of days.
-		return time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC).Add(time.Duration(serial * 24 * float64(time.Hour))), true
-	}
-	text = yearFirst.ReplaceAllString(strings.ToUpper(textmatch.Fold(text)), "$1-$2-$3 ")
-	text = strings.NewReplacer("오전", "AM", "오후", "PM").Replace(koreanHalf.ReplaceAllString(text, "$2 $1"))
-	for _, clock := range []string{" 15:04", " 15:04:05", "", " 15:04Z07:00", " 15:04:05Z07:00", " 15:04:05 Z07:00", " 3:04 PM", " 3:04:05 PM"} {
-		for _, date := range []string{"2006-1-2", "2.1.2006", "2 Jan 2006", "2-Jan-2006", "Jan 2, 2006"} {
-			if t, err := time.Parse(date+clock, strings.TrimSpace(text)); err == nil {
-				return t, true
-			}
-		}
-	}
-	return time.Time{}, false
 }
 
 type trackInput struct {

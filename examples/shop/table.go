@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -32,6 +33,17 @@ type row struct {
 	cells     []string
 	line      int
 	separator rune
+}
+
+var roundedID = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
+
+// checkID refuses a long number, such as a barcode, that a spreadsheet has cut
+// short. Different ids would become one.
+func (r row) checkID(at int, column string) error {
+	if roundedID.MatchString(r.cells[at]) {
+		return fmt.Errorf("%s %q was rounded by a spreadsheet: format the column as text, and export it again from its source", column, r.cells[at])
+	}
+	return nil
 }
 
 // read visits the rows of a file as a spreadsheet may have saved it: with any
