@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tieout/tieout/examples/internal/companion"
+	"github.com/tieout/tieout/examples/internal/companion/modelapi"
 	"github.com/tieout/tieout/examples/internal/textmatch"
 	"github.com/tieout/tieout/mcpadapter/toolkit"
 )
@@ -72,13 +73,13 @@ func (o options) semanticIndex() (*semanticIndex, error) {
 	if o.url == "" || o.model == "" {
 		return nil, errors.New("semantic search needs both --embeddings-url and --embeddings-model")
 	}
-	client, err := newEmbedder(o.url, o.model, os.Getenv(keyVariable))
+	endpoint, err := modelapi.New(o.url, "/embeddings", keyVariable)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("--embeddings-url: %w", err)
 	}
-	cache, err := openCache(o.cache, client.url+"\n"+o.model)
+	cache, err := openCache(o.cache, endpoint.URL+"\n"+o.model)
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep vectors: %w; name a writable folder with --cache", err)
 	}
-	return newSemanticIndex(client, cache), nil
+	return newSemanticIndex(&embedder{endpoint, o.model}, cache), nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -95,6 +96,23 @@ func TestSemanticSearchCachesVectors(t *testing.T) {
 	search(endpoint.start(dir, cache, "m"), 1+5)
 }
 
+func TestStandInFollowsTheOpenAIDocument(t *testing.T) {
+	endpoint, seen := newStandIn(t), make(chan [2]string, 10)
+	recorder := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var request strings.Builder
+		r.Body = io.NopCloser(io.TeeReader(r.Body, &request))
+		answer := httptest.NewRecorder()
+		endpoint.ServeHTTP(answer, r)
+		seen <- [2]string{request.String(), answer.Body.String()}
+		_, _ = answer.Body.WriteTo(w)
+	}))
+	defer recorder.Close()
+	endpoint.url = recorder.URL + "/v1/embeddings"
+	ct.Call[output](endpoint.start(policies(t), t.TempDir(), "m"), "semantic_search", ct.Args{"query": "money"})
+	query, passages := <-seen, <-seen
+	ct.FollowOpenAI(t, map[string][]string{"CreateEmbeddingRequest": {query[0], passages[0]}, "CreateEmbeddingResponse": {query[1], passages[1]}})
+}
+
 func TestEndpointFailures(t *testing.T) {
 	endpoint := newStandIn(t)
 	c := endpoint.start(policies(t), t.TempDir(), "m")
@@ -106,7 +124,8 @@ func TestEndpointFailures(t *testing.T) {
 		{400, `{"error":{"message":"no model m for sk-test"}}`, "no model m for ***"},
 		{503, "", "HTTP 503"},
 		{307, "", "HTTP 307"},
-		{200, "<html>", "not a list of 1 embeddings"},
+		{200, "<html>", "check the URL"},
+		{200, "{}", "not a list of 1 embeddings"},
 		{200, `{"data":[{"index":1,"embedding":[1]}]}`, "wrong index"},
 	} {
 		endpoint.fail.Store(new(func(w http.ResponseWriter) bool {

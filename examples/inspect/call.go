@@ -80,6 +80,14 @@ func callTool(ctx context.Context, conn connection, name string, words []string)
 
 func parseArguments(words []string, declared []argument) (map[string]json.RawMessage, error) {
 	arguments, lists := map[string]json.RawMessage{}, map[string][]json.RawMessage{}
+	times := func(name string) (count int) {
+		for _, word := range words {
+			if strings.HasPrefix(word, name+"=") {
+				count++
+			}
+		}
+		return count
+	}
 	for _, word := range words {
 		if strings.HasPrefix(strings.TrimSpace(word), "{") {
 			if err := json.Unmarshal([]byte(word), &arguments); err != nil {
@@ -95,7 +103,11 @@ func parseArguments(words []string, declared []argument) (map[string]json.RawMes
 		if i := slices.IndexFunc(declared, func(a argument) bool { return a.name == name }); i >= 0 {
 			schema = declared[i].property
 		}
-		if slices.Equal(schema.types(), []string{"array"}) && (!strings.HasPrefix(text, "[") || !json.Valid([]byte(text))) {
+		// Where a list and something else would both do, a name given once is the latter.
+		kinds, whole := schema.types(), strings.HasPrefix(text, "[") && json.Valid([]byte(text))
+		if slices.Contains(kinds, "array") && whole && arguments[name] == nil {
+			arguments[name] = json.RawMessage(text)
+		} else if slices.Contains(kinds, "array") && !whole && (len(kinds) == 1 || times(name) > 1) {
 			lists[name] = append(lists[name], typed(text, schema.item()))
 			arguments[name], _ = json.Marshal(lists[name]) // the items are valid JSON
 		} else if arguments[name] != nil {
@@ -109,7 +121,7 @@ func parseArguments(words []string, declared []argument) (map[string]json.RawMes
 
 // item is the schema of a list's items.
 func (p property) item() property {
-	for _, candidate := range append([]property{p}, p.AnyOf...) {
+	for _, candidate := range slices.Concat([]property{p}, p.AnyOf, p.OneOf) {
 		if candidate.Items != nil {
 			return *candidate.Items
 		}
@@ -134,7 +146,7 @@ func printResult(out io.Writer, result *mcp.CallToolResult) error {
 		case *mcp.TextContent:
 			var indented bytes.Buffer
 			if json.Indent(&indented, []byte(c.Text), "", "  ") == nil {
-				fmt.Fprintln(out, indented.String())
+				fmt.Fprintln(out, plain.JSON(indented.Bytes()))
 			} else {
 				fmt.Fprintln(out, plain.Text(c.Text))
 			}

@@ -5,17 +5,18 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tieout/tieout/examples/inspect/internal/compare"
 	"github.com/tieout/tieout/examples/internal/cli"
+	"github.com/tieout/tieout/examples/internal/companion/modelapi"
 )
+
+const keyVariable = "INSPECT_API_KEY"
 
 //go:embed cases/mock-erp.json
 var mockERPCases []byte
@@ -92,10 +93,12 @@ func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
 
 // complete checks the flags and puts them into the plan.
 func (f *compareFlags) complete() error {
-	base, err := url.Parse(f.endpoint)
+	var err error
+	f.plan.Endpoint.API, err = modelapi.New(f.endpoint, "/chat/completions", keyVariable)
+	_ = os.Unsetenv(keyVariable) // or the server's command would inherit it
 	switch {
-	case err != nil || !isWeb(base):
-		return errors.New("give --endpoint, the base URL of an OpenAI-compatible API, such as http://127.0.0.1:11434/v1")
+	case err != nil:
+		return fmt.Errorf("--endpoint: %w", err)
 	case len(f.plan.Models) == 0:
 		return errors.New("give --model at least once")
 	case f.cases == "":
@@ -103,11 +106,6 @@ func (f *compareFlags) complete() error {
 	case f.plan.Repeats < 1 || f.plan.Repeats > 1000 || f.plan.Parallel < 1:
 		return errors.New("--repeats must be from 1 to 1000, and --parallel at least 1")
 	}
-	if !strings.HasSuffix(base.Path, "/chat/completions") {
-		base = base.JoinPath("chat", "completions")
-	}
-	f.plan.Endpoint.URL, f.plan.Endpoint.Key = base.String(), strings.TrimSpace(os.Getenv("INSPECT_API_KEY"))
-
 	f.plan.Prices = map[string]compare.Price{}
 	for _, text := range f.prices {
 		model, price, err := compare.ParsePrice(text)

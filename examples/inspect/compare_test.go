@@ -1,21 +1,16 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"regexp"
 	"strings"
 	"sync"
 	"testing"
 
-	"github.com/google/jsonschema-go/jsonschema"
-	"go.yaml.in/yaml/v3"
-
 	"github.com/tieout/tieout/examples/inspect/internal/compare"
+	ct "github.com/tieout/tieout/examples/internal/companion/companiontest"
 )
 
 const libraryCases = `{
@@ -112,42 +107,6 @@ func TestFaultyCasesCostNothing(t *testing.T) {
 }
 
 func TestStandInFollowsTheOpenAIDocument(t *testing.T) {
-	content, err := os.ReadFile("../../../shared/openapi/openai-oas31.yaml")
-	if err != nil {
-		t.Skip("the OpenAI API description is not beside the repository")
-	}
-	var document struct {
-		Components struct{ Schemas map[string]any }
-	}
-	if err := yaml.Unmarshal(content, &document); err != nil {
-		t.Fatal(err)
-	}
 	models, _ := runCompare(t, libraryCases, "--model", "good,poor", "--repeats", "1", "--temperature", "0")
-	for name, bodies := range map[string][]string{"CreateChatCompletionRequest": models.requests, "CreateChatCompletionResponse": models.responses} {
-		root := &jsonschema.Schema{Ref: "#/$defs/" + name, Defs: map[string]*jsonschema.Schema{}}
-		define(root, document.Components.Schemas, name)
-		schema := must(root.Resolve(nil))
-		if len(bodies) != 9 || schema.Validate(map[string]any{"model": "m"}) == nil {
-			t.Errorf("%s: %d bodies, or the schema accepts anything", name, len(bodies))
-		}
-		for _, body := range bodies {
-			if err := schema.Validate(decode[any](body)); err != nil {
-				t.Errorf("%s: %v\n%s", name, err, body)
-			}
-		}
-	}
-}
-
-var reference = regexp.MustCompile(`"\$ref":"#/components/schemas/([^"]+)"`)
-
-// define copies a schema, and those that it refers to, into root.
-func define(root *jsonschema.Schema, schemas map[string]any, name string) {
-	if root.Defs[name] != nil {
-		return
-	}
-	text := string(must(json.Marshal(schemas[name])))
-	root.Defs[name] = decode[*jsonschema.Schema](reference.ReplaceAllString(text, `"$$ref":"#/$$defs/$1"`))
-	for _, match := range reference.FindAllStringSubmatch(text, -1) {
-		define(root, schemas, match[1])
-	}
+	ct.FollowOpenAI(t, map[string][]string{"CreateChatCompletionRequest": models.requests, "CreateChatCompletionResponse": models.responses})
 }

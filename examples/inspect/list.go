@@ -116,12 +116,12 @@ func (l listing) print(out io.Writer) error {
 
 // property is the little of a schema that list and call need.
 type property struct {
-	Type        any // a name or a list of names
-	Description string
-	Enum        []any
-	Default     json.RawMessage
-	Items       *property
-	AnyOf       []property
+	Type         any // a name or a list of names
+	Description  string
+	Enum         []any
+	Default      json.RawMessage
+	Items        *property
+	AnyOf, OneOf []property
 }
 
 // types lists what the value may be, null aside.
@@ -136,7 +136,7 @@ func (p property) types() []string {
 			types = append(types, text)
 		}
 	}
-	for _, branch := range p.AnyOf {
+	for _, branch := range slices.Concat(p.AnyOf, p.OneOf) {
 		types = append(types, branch.types()...)
 	}
 	return types

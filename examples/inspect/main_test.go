@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"strings"
@@ -21,6 +22,7 @@ import (
 func TestMain(m *testing.M) {
 	switch os.Args[len(os.Args)-1] {
 	case "library":
+		fmt.Fprint(os.Stderr, os.Getenv(keyVariable)) // must be blank
 		_ = toolkit.ServeStdio(context.Background(), library(), os.Stdin, os.Stdout)
 	case "sloppy":
 		serveSloppily()
@@ -167,6 +169,21 @@ func TestOverHTTP(t *testing.T) {
 	inspect(t, "", "lint", url, "-H", "Authorization: Bearer open-sesame").expect(0, "2 tools")
 	t.Setenv("MCP_TOKEN", "open-sesame")
 	inspect(t, "", "call", url, "get_book", "id=1").expect(0, "Found.")
+}
+
+func TestOverTheOlderSSETransport(t *testing.T) {
+	server := httptest.NewServer(mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return library() }, nil))
+	defer server.Close()
+	inspect(t, "", "call", "get_book", "id=1", server.URL+"/sse").expect(0, "Found.")
+}
+
+func TestAnArgumentThatIsTextOrAList(t *testing.T) {
+	declared := []argument{{name: "k", property: decode[property](`{"anyOf":[{"type":"array","items":{"type":"string"}},{"type":"string"}]}`)}}
+	for words, want := range map[string]string{`k=1`: `"1"`, `k=1 k=b`: `["1","b"]`, `k=["a"]`: `["a"]`, `k=[a]`: `"[a]"`} {
+		if got := must(parseArguments(strings.Fields(words), declared))["k"]; string(got) != want {
+			t.Errorf("%s: got %s, want %s", words, got, want)
+		}
+	}
 }
 
 func TestLint(t *testing.T) {

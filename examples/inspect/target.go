@@ -145,6 +145,9 @@ func (d *dialer) transport(ctx context.Context, server target, stderr io.Writer,
 			sender.header.Set("Authorization", "Bearer "+token)
 		}
 		client := &http.Client{Transport: sender}
+		if strings.HasSuffix(strings.TrimRight(server.url.Path, "/"), "/sse") { // where servers put the transport of 2024
+			return &mcp.SSEClientTransport{Endpoint: server.url.String(), HTTPClient: client}, sender.advice, nil
+		}
 		return &mcp.StreamableClientTransport{Endpoint: server.url.String(), HTTPClient: client, DisableStandaloneSSE: true}, sender.advice, nil
 	}
 

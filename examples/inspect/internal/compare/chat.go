@@ -1,27 +1,22 @@
 package compare
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-)
 
-// maxAnswer is the most bytes read of one response.
-const maxAnswer = 8 << 20
+	"github.com/tieout/tieout/examples/internal/companion/modelapi"
+)
 
 // Endpoint is an OpenAI-compatible chat completions API.
 type Endpoint struct {
-	URL, Key    string
+	API         modelapi.Endpoint
 	Timeout     time.Duration
 	Temperature *float64 // some models refuse any but their own
 }
@@ -93,33 +88,14 @@ func chatTools(tools []*mcp.Tool) []chatTool {
 // ask makes one request and never retries, so that failures show as they are.
 func (e Endpoint) ask(ctx context.Context, request chatRequest) (answer, error) {
 	request.Temperature = e.Temperature
-	body, err := json.Marshal(request)
-	if err != nil {
-		return answer{}, err
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL, bytes.NewReader(body))
-	if err != nil {
-		return answer{}, err
-	}
-	req.Header.Set("Content-Type", "application/json")
-	if e.Key != "" {
-		req.Header.Set("Authorization", "Bearer "+e.Key)
-	}
-	// Prompts and the key go to the endpoint that was named, and nowhere else.
-	client := http.Client{Timeout: e.Timeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	res, err := client.Do(req)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return answer{}, failure.Err // without the URL, whose query may hold a key
-	} else if err != nil {
-		return answer{}, err
-	}
-	defer res.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(res.Body, maxAnswer)); err != nil {
-		return answer{}, err
-	}
+	ctx, cancel := context.WithTimeoutCause(ctx, e.Timeout, fmt.Errorf("no answer within %s; see --model-timeout", e.Timeout))
+	defer cancel()
 	var response chatResponse
-	if res.StatusCode != http.StatusOK || json.Unmarshal(body, &response) != nil || len(response.Choices) == 0 || response.Choices[0].Message == nil {
-		return answer{}, fmt.Errorf("HTTP %d without a completion: %s", res.StatusCode, e.explanation(body))
+	if err := e.API.Post(ctx, request, &response); err != nil {
+		return answer{}, cmp.Or(context.Cause(ctx), err)
+	}
+	if len(response.Choices) == 0 || response.Choices[0].Message == nil {
+		return answer{}, errors.New("the answer holds no completion")
 	}
 	a := answer{finish: response.Choices[0].FinishReason, usage: response.Usage}
 	for _, call := range response.Choices[0].Message.ToolCalls {
@@ -131,14 +107,4 @@ func (e Endpoint) ask(ctx context.Context, request chatRequest) (answer, error) 
 		a.calls = append(a.calls, ToolCall{call.Function.Name, cmp.Or(strings.TrimSpace(text), "{}")})
 	}
 	return a, nil
-}
-
-func (e Endpoint) explanation(body []byte) string {
-	var failure struct{ Error struct{ Message string } }
-	_ = json.Unmarshal(body, &failure) // any other body is shown as it is
-	text := cmp.Or(failure.Error.Message, string(body))
-	if e.Key != "" {
-		text = strings.ReplaceAll(text, e.Key, "[key]")
-	}
-	return text
 }

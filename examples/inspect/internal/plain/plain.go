@@ -2,8 +2,10 @@
 package plain
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"sync"
 	"unicode"
@@ -22,6 +24,23 @@ func Text(text string) string {
 // Line is [Text] on one line of about limit bytes at most.
 func Line(text string, limit int) string {
 	return Clip(Text(strings.Join(strings.Fields(text), " ")), limit)
+}
+
+var escapes = regexp.MustCompile(`(?:\\u[0-9a-fA-F]{4})+|\\.`)
+
+// JSON spells out the letters that some encoders escape, such as all of Korean.
+// The text stays the same JSON.
+func JSON(text []byte) string {
+	return escapes.ReplaceAllStringFunc(string(text), func(escaped string) string {
+		var letters string
+		needsEscape := func(r rune) bool {
+			return r == '"' || r == '\\' || r == unicode.ReplacementChar || !unicode.IsGraphic(r)
+		}
+		if json.Unmarshal([]byte(`"`+escaped+`"`), &letters) != nil || strings.ContainsFunc(letters, needsEscape) {
+			return escaped
+		}
+		return letters
+	})
 }
 
 // Clip cuts text to about limit bytes, between characters.

@@ -31,7 +31,7 @@ func (s *Summary) WriteHTML(out io.Writer, title string) error {
 	bars, busiest := s.timeline()
 	page, err := template.New("").Funcs(template.FuncMap{
 		"count":  plain.Count,
-		"line":   func(raw json.RawMessage) string { return plain.Line(string(raw), 200) },
+		"line":   func(raw json.RawMessage) string { return plain.Line(plain.JSON(raw), 200) },
 		"indent": indent,
 		"reply":  replyOf,
 		"share":  func(part, whole int) float64 { return math.Round(1000*float64(part)/float64(max(whole, 1))) / 10 },
@@ -88,5 +88,5 @@ func indent(raw json.RawMessage) string {
 	if len(raw) > 1<<20 || json.Indent(&indented, raw, "", "  ") != nil {
 		return plain.Clip(string(raw), maxShown)
 	}
-	return plain.Clip(indented.String(), maxShown)
+	return plain.Clip(plain.JSON(indented.Bytes()), maxShown)
 }

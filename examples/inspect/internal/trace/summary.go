@@ -190,7 +190,7 @@ func (s *Summary) WriteText(out io.Writer) error {
 		fmt.Fprintln(w, "\nRecent calls")
 	}
 	for _, r := range s.All.Recent[:min(5, len(s.All.Recent))] {
-		fmt.Fprintf(w, "  %s\t%s\t%s\t%s\t%s\n", r.Time.Format(time.TimeOnly), plain.Line(r.Name(), 64), plain.Line(r.Status, 32), r.Duration, plain.Line(string(r.Arguments), 70))
+		fmt.Fprintf(w, "  %s\t%s\t%s\t%s\t%s\n", r.Time.Format(time.TimeOnly), plain.Line(r.Name(), 64), plain.Line(r.Status, 32), r.Duration, plain.Line(plain.JSON(r.Arguments), 70))
 	}
 	if s.StrayLines > 0 {
 		fmt.Fprintf(w, "\n%s of stray text on the server's stdout, which breaks hosts. Log to stderr instead.\n", plain.Count(s.StrayLines, "line"))
