@@ -43,10 +43,16 @@ func parseDocument(data []byte, version string) (*document, error) {
 		return nil, errors.New(`this is not an OpenAPI or Swagger document: it has no "openapi", "swagger" or "paths"`)
 	}
 	d := &document{root: root, version: version}
-	for path, item := range root.get("paths").members() {
-		if !strings.HasPrefix(path, "x-") {
-			d.addPath(path, item)
+	// Azure's documents put paths that differ only in their query under x-ms-paths.
+	for _, paths := range slices.Concat(d.resolve(root.get("paths")).items(), root.get("x-ms-paths").items()) {
+		for path, item := range paths.members() {
+			if !strings.HasPrefix(path, "x-") {
+				d.addPath(path, item)
+			}
 		}
+	}
+	if ref := d.resolve(root.get("paths")).get("$ref"); ref.is(stringKind) {
+		d.unresolved = append(d.unresolved, ref.text)
 	}
 	slices.SortStableFunc(d.operations, func(a, b *operation) int { return strings.Compare(a.tags[0], b.tags[0]) })
 	var headlines, fullTexts []string

@@ -63,7 +63,7 @@ func (all services) getAPI(ctx context.Context, in apiInput) (out apiOutput, mes
 
 func (d *document) operation(method, path string) (*operation, error) {
 	var others []string
-	for _, op := range d.atPath(path) {
+	for _, op := range d.atAddress(path) {
 		if op.method == method {
 			return op, nil
 		}

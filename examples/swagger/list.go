@@ -116,6 +116,9 @@ func (all services) listAPIs(ctx context.Context, in apisInput) (out apisOutput,
 		caveat += fmt.Sprintf(" Paths left out because their $ref leads out of the document or nowhere (%d): %s. Bundle the document into one file to include them.",
 			len(d.unresolved), clip(strings.Join(d.unresolved, ", "), 200))
 	}
+	if webhooks := d.root.get("webhooks"); webhooks.is(objectKind) && len(webhooks.keys) > 0 && in.Cursor == "" {
+		caveat += fmt.Sprintf(" Webhooks are not listed here (%d): get_components has them under #/webhooks.", len(webhooks.keys))
+	}
 	if len(found) == 0 {
 		return out, fmt.Sprintf("None of the %d operations matches.%s", len(d.operations), caveat), err
 	}

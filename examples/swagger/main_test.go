@@ -95,8 +95,10 @@ func TestFourSteps(t *testing.T) {
 		`"parameters":[{"$ref":"#/components/parameters/Id"},{"name":"lang","in":"query","example":"01234"}],`+
 		`"responses":{"200":{"content":{"application/json":{"schema":{"$ref":"#/components/schemas/Book"}}}},"404":{"description":"No such book"}},`+
 		`"servers":[{"url":"https://library.example/v1"}]}`)
-	api, _ = ct.Call[apiOutput](c, "get_api", ct.Args{"service": "api", "method": "GET", "path": "/books/new/"})
+	api, _ = ct.Call[apiOutput](c, "get_api", ct.Args{"service": "api", "method": "GET", "path": "/books/new/?lang=ko"})
 	equal(t, api.Path, "/books/new")
+	api, _ = ct.Call[apiOutput](c, "get_api", ct.Args{"service": "api", "method": "POST", "path": "https://library.example/v1/loans?days=7"})
+	equal(t, api.Path, "/loans")
 
 	components, _ := ct.Call[componentsOutput](c, "get_components", ct.Args{"service": "api", "refs": []string{"Book"}, "follow": true})
 	if rows := components.Components; len(rows) != 3 || !json.Valid(rows[1].Value) || !strings.Contains(rows[2].Error, "does not define") {
@@ -140,6 +142,11 @@ func TestSloppyDocuments(t *testing.T) {
 		"comments, commas":    "// note\n{\"paths\": {\"/a\": {\"get\": {},},}, /* note */} // end",
 		"flow YAML":           "{paths: {/a: {get: {}}}}",
 		"indented":            "\n  openapi: 3\n  paths:\n    /a:\n      get:\n",
+		"version 1.2":         "%YAML 1.2\n---\npaths: {/a: {get: {}}}",
+		"empty first":         "---\n# licence\n---\npaths: {/a: {get: {}}}",
+		"list of paths":       "paths: [{/a: {get: {}}}]",
+		"paths by $ref":       "paths: {$ref: '#/x-all'}\nx-all: {/a: {get: {}}}",
+		"Azure":               "swagger: '2.0'\nx-ms-paths: {/a: {get: {}}}",
 		"wrong kinds":         "info: []\ncomponents: 3\npaths: {/b: [], /c: {$ref: '#/paths/~1c'}, /a: {parameters: x, get: {tags: [{}], summary: [], parameters: 1}}}",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -158,6 +165,21 @@ func TestSloppyDocuments(t *testing.T) {
 		"paths: &p {a: *p}": "contains itself", aliases: "larger than 64 MB", `{"a":` + strings.Repeat("[", 5000): "levels deep",
 	} {
 		serve(t, text).Fails("list_apis", ct.Args{"service": "api"}, toolkit.Unavailable, want)
+	}
+}
+
+func TestMendedDocumentsKeepTheirText(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"x": "\d+ \\d \u00e9 \"\user",}`:   `\d+ \d é "\user`,
+		"{\"x\": \"a\n\tb\"}":                "a\n\tb",
+		`x: "\ud83d\ude00"`:                  "😀",
+		"x: it\u0092s\x0bso\u2028on":         "it s so on",
+		"y: 1\r\n\t\r\nx: |\r\n  \ta\r\n  b": "a\nb",
+	} {
+		tree, err := parseTree([]byte(text))
+		if got := tree.get("x").String(); got != want {
+			t.Errorf("%q: got %q and %v, want %q", text, got, err, want)
+		}
 	}
 }
 

@@ -34,22 +34,31 @@ func parseTree(data []byte) (*node, error) {
 	case !bytes.HasPrefix(start, []byte("{")) && !bytes.HasPrefix(start, []byte("/")):
 		return parseYAML(data)
 	}
-	tree, jsonErr := parseJSON(data)
-	if jsonErr == nil || errors.Is(jsonErr, errTooDeep) {
-		return tree, jsonErr
+	tree, err := parseJSON(data)
+	if err == nil || errors.Is(err, errTooDeep) {
+		return tree, err
 	}
 	// JSON typed by hand has comments and trailing commas, or is really YAML.
+	if tree, err = parseTypedJSON(data); err == nil {
+		return tree, nil
+	}
+	if tree, err := parseTypedJSON(repairJSON(data)); err == nil {
+		return tree, nil
+	}
+	if tree, err := parseYAML(data); err == nil {
+		return tree, nil
+	}
+	return nil, fmt.Errorf("invalid JSON: %w", err)
+}
+
+func parseTypedJSON(data []byte) (tree *node, err error) {
 	// The count bounds hujson's recursion, which has no limit of its own.
 	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) < 100_000 {
-		var standard []byte
-		if standard, jsonErr = hujson.Standardize(append(bytes.Clone(data), '\n')); jsonErr == nil {
-			return parseJSON(standard)
+		if data, err = hujson.Standardize(append(bytes.Clone(data), '\n')); err != nil {
+			return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 		}
 	}
-	if tree, err = parseYAML(data); err != nil {
-		return nil, fmt.Errorf("invalid JSON: %w", jsonErr)
-	}
-	return tree, nil
+	return parseJSON(data)
 }
 
 func parseJSON(data []byte) (*node, error) {
@@ -106,14 +115,29 @@ func readJSON(decoder *json.Decoder, depth int) (*node, error) {
 }
 
 func parseYAML(data []byte) (*node, error) {
-	var root yaml.Node
-	if err := yaml.Unmarshal(data, &root); err != nil {
+	root, err := firstYAMLDocument(data)
+	if err != nil {
+		root, err = firstYAMLDocument(repairYAML(data))
+	}
+	if errors.Is(err, io.EOF) {
+		return nil, errors.New("the document is empty")
+	} else if err != nil {
 		return nil, err
 	}
-	if len(root.Content) == 0 {
-		return nil, errors.New("the document is empty")
+	return (&yamlReader{anchors: map[*yaml.Node]*node{}}).read(root, 0)
+}
+
+// firstYAMLDocument passes over empty ones, such as a comment between two "---".
+func firstYAMLDocument(data []byte) (*yaml.Node, error) {
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); err != nil {
+			return nil, err
+		}
+		if len(document.Content) > 0 && document.Content[0].ShortTag() != "!!null" {
+			return document.Content[0], nil
+		}
 	}
-	return (&yamlReader{anchors: map[*yaml.Node]*node{}}).read(root.Content[0], 0)
 }
 
 // A yamlReader shares the node of an anchor among its aliases, and counts the

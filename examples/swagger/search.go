@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,6 +42,33 @@ func (op *operation) tag(folded string) string {
 	}
 	return ""
 }
+
+// atAddress is atPath, and also takes an address as a log or a browser shows it:
+// with a host, the API's base path and a query.
+func (d *document) atAddress(address string) []*operation {
+	path, _, _ := strings.Cut(origin.ReplaceAllString(address, ""), "?")
+	if slices.ContainsFunc(d.operations, func(op *operation) bool { return op.path == address }) {
+		path = address
+	}
+	candidates := []string{path}
+	bases := []string{d.root.get("basePath").String()}
+	for _, server := range d.root.get("servers").items() {
+		bases = append(bases, origin.ReplaceAllString(server.get("url").String(), ""))
+	}
+	for _, base := range bases {
+		if rest, found := strings.CutPrefix(path, strings.TrimSuffix(base, "/")+"/"); found {
+			candidates = append(candidates, "/"+rest)
+		}
+	}
+	for _, candidate := range candidates {
+		if found := d.atPath(candidate); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+var origin = regexp.MustCompile(`^(?:[^/]+:)?//[^/]*`)
 
 // atPath returns the operations of a path, given as it is written or with
 // values for its parameters: /pets/7 finds /pets/{id}.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"reflect"
 	"strconv"
@@ -142,17 +141,9 @@ func TestPartsAddUpToTheWhole(t *testing.T) {
 	equal(t, checkReachable(t, text), 8)
 }
 
-func published(t testing.TB, name string) []byte {
-	text, err := os.ReadFile(filepath.Join("../../../shared/openapi", name))
-	if err != nil {
-		t.Skip("the published documents are not beside the repository")
-	}
-	return text
-}
-
 func TestPublishedDocuments(t *testing.T) {
 	for name, want := range map[string]int{"petstore-oas30.yaml": 19, "netlify-swagger2.yaml": 174, "komga-springdoc-oas31.json": 174, "openai-oas31.yaml": 288} {
-		t.Run(name, func(t *testing.T) { equal(t, checkReachable(t, published(t, name)), want) })
+		t.Run(name, func(t *testing.T) { equal(t, checkReachable(t, ct.Published(t, name)), want) })
 	}
 }
 
@@ -175,7 +166,7 @@ func FuzzParseDocument(f *testing.F) {
 }
 
 func BenchmarkOpenAI(b *testing.B) {
-	text := published(b, "openai-oas31.yaml")
+	text := ct.Published(b, "openai-oas31.yaml")
 	b.Run("parse", func(b *testing.B) {
 		for b.Loop() {
 			if _, err := parseDocument(text, ""); err != nil {
