@@ -150,12 +150,18 @@ func (d *decoder) account(c schema.Column) string {
 
 // timeText is valid until the next call.
 func (d *decoder) timeText(c schema.Column) string {
-	text, clock := d.text(c), d.cell(d.layout.Clock[c])
-	if clock == "" || text == "" {
+	text, at := d.text(c), d.layout.Clock[c]
+	if at < 0 || isNoTime(c, text) {
 		return text
 	}
-	d.scratch = cell.Join(d.scratch[:0], text, clock)
+	d.scratch = cell.Join(d.scratch[:0], text, d.cell(at))
 	return unsafe.String(&d.scratch[0], len(d.scratch))
+}
+
+// isNoTime reports whether text stands for a blank. A date of zeros does, except
+// where R-01 asks for a blank or a real time.
+func isNoTime(c schema.Column, text string) bool {
+	return text == "" || cell.Absent(text) || c != schema.RequestedAt && strings.Trim(text, "0-./: ") == ""
 }
 
 func (d *decoder) time(c schema.Column) controls.Time {
@@ -177,8 +183,6 @@ func (d *decoder) time(c schema.Column) controls.Time {
 				layout.Order = d.choose().Orders[c]
 			}
 			t = reading.Time(layout.Order, d.calendar)
-		case cell.Absent(text) || c != schema.RequestedAt && strings.Trim(text, "0-./: ") == "":
-			return controls.Time{}
 		default:
 			if _, serial := cell.Serial(text); serial {
 				d.choose() // which refuses a whole column of them
@@ -190,6 +194,9 @@ func (d *decoder) time(c schema.Column) controls.Time {
 		ok = !reading.HasOffset
 	}
 	if !t.IsKnown() {
+		if isNoTime(c, text) {
+			return controls.Time{}
+		}
 		d.fault(c, strings.Clone(text), "not a real time")
 		return controls.UnreadableTime()
 	}
@@ -216,8 +223,9 @@ func inZone(t controls.Time, zone *time.Location) controls.Time {
 
 func (d *decoder) choose() *choices {
 	if d.choices == nil {
-		if d.choices, d.err = d.survey(); d.err != nil {
-			d.choices = &choices{}
+		var err error
+		if d.choices, err = d.survey(); err != nil {
+			d.choices, d.err = &choices{}, err
 		}
 	}
 	return d.choices

@@ -181,7 +181,16 @@ func (e *export) scanned() bool {
 // checkZones refuses times in a zone beside times in none. Each scan calls it
 // as it ends, so the last one sees every table.
 func (e *export) checkZones() error {
-	var zoned, bare string
+	zoned, bare := e.zones()
+	if zoned == "" || bare == "" {
+		return nil
+	}
+	return fmt.Errorf(`%s has a time zone or offset, but %s has none: add a line such as timezone = "Asia/Seoul" at the top of %s`,
+		zoned, bare, e.config.Name)
+}
+
+// zones names a time that has a zone and one that has none, among those scanned.
+func (e *export) zones() (zoned, bare string) {
 	if e.config.BarePeriod {
 		bare = "the period in " + e.config.Name
 	}
@@ -191,11 +200,7 @@ func (e *export) checkZones() error {
 			zoned, bare = cmp.Or(zoned, s.Zoned.in(f)), cmp.Or(bare, s.Bare.in(f))
 		}
 	}
-	if zoned == "" || bare == "" {
-		return nil
-	}
-	return fmt.Errorf(`%s has a time zone or offset, but %s has none: add a line such as timezone = "Asia/Seoul" at the top of %s`,
-		zoned, bare, e.config.Name)
+	return zoned, bare
 }
 
 // place is a cell. Its zero value is none.

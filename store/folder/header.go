@@ -227,8 +227,8 @@ func (f *file) match(known map[string][]schema.Match, cells []string) *layout {
 			best[0][c], rivals[0][c], best[1][c], rivals[1][c] = best[1][c], rivals[1][c], 0, 0
 		}
 		l.At[c], l.Clock[c] = best[0][c]-1, best[1][c]-1
-		// A bare "time" goes with a bare "date", or with a named date that has no named time.
-		if ranks[0][c] == 0 && ranks[1][c] > 0 && f.options.Columns[c.String()] == nil {
+		// A bare "time" goes with a date, but not with a header that promises both.
+		if l.has(c) && ranks[1][c] > 0 && (ranks[0][c] == 0 || schema.NamesMoment(cells[l.At[c]])) {
 			l.Clock[c] = -1
 		}
 		for part := range rivals {

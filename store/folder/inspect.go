@@ -123,12 +123,7 @@ func (e *export) inspect(ctx context.Context, at *located, report *TableReport) 
 		return err
 	}
 	f.layout, e.entries = l, append(e.entries, f.entry)
-	var last *decoder
-	rows := table[struct{}]{f, func(d *decoder, _ *struct{}) {
-		last = d
-		d.anyRecord()
-	}}
-	err = rows.firstScan(ctx, func([]struct{}) error { return nil }, func(_, _ int64) {})
+	last, err := f.scanAlone(ctx)
 	if last != nil {
 		report.listUnknown(last)
 	}
@@ -136,28 +131,6 @@ func (e *export) inspect(ctx context.Context, at *located, report *TableReport) 
 		report.Info, err = f.Info(), f.checkFields()
 	}
 	return err
-}
-
-// anyRecord reads the current row as whatever the table holds, for its faults and words.
-func (d *decoder) anyRecord() {
-	switch d.file.table.Name {
-	case controls.ChangesTable:
-		if d.fieldLog {
-			d.field(&fieldRow{})
-		} else {
-			d.change(&controls.Change{})
-		}
-	case controls.ApprovalsTable:
-		d.approval(&controls.Approval{})
-	case controls.EvidenceTable:
-		d.evidence(&controls.Evidence{})
-	case controls.PaymentsTable:
-		d.payment(&controls.Payment{})
-	case controls.UsersTable:
-		d.user(&controls.User{})
-	default:
-		d.vendor(&controls.VendorAccount{})
-	}
 }
 
 func (r *TableReport) describe(f *file, l *layout) {

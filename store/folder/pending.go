@@ -114,9 +114,18 @@ func (p *pending) checkStranded(ctx context.Context, file io.ReaderAt, size int6
 	row := bytes.Trim(p.Bytes, "\r\n\x00")
 	lines := bufio.NewScanner(cancellable{ctx, io.NewSectionReader(file, 0, size)})
 	lines.Buffer(nil, 4*maxRowBytes)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if n := lineLength(data); n < len(data) || atEOF && n > 0 {
+			return n, data[:n], nil
+		}
+		return 0, nil, nil
+	})
 	for line := 1; lines.Scan(); line++ {
+		if string(lines.Bytes()) == "\x00\n" { // the second half of a CRLF in UTF-16
+			line--
+		}
 		// A spreadsheet fills a short row up with separators.
-		text := bytes.Trim(bytes.TrimRight(lines.Bytes(), ",;\t|\r\x00"), "\x00")
+		text := bytes.Trim(bytes.TrimRight(lines.Bytes(), ",;\t|\r\n\x00"), "\x00")
 		if len(text) > 0 && bytes.HasPrefix(row, text) && len(bytes.Trim(row[len(text):], ",;\t|\x00")) > 0 {
 			return fmt.Errorf("%s:%d: this is half of a row that an interrupted append left: delete the line", name, line)
 		}

@@ -91,6 +91,28 @@ func (d *decoder) user(r *controls.User) {
 	r.Faults = d.faults
 }
 
+// anyRecord reads the current row as whatever the table holds, for its faults and words.
+func (d *decoder) anyRecord() {
+	switch d.file.table.Name {
+	case controls.ChangesTable:
+		if d.fieldLog {
+			d.field(&fieldRow{})
+		} else {
+			d.change(&controls.Change{})
+		}
+	case controls.ApprovalsTable:
+		d.approval(&controls.Approval{})
+	case controls.EvidenceTable:
+		d.evidence(&controls.Evidence{})
+	case controls.PaymentsTable:
+		d.payment(&controls.Payment{})
+	case controls.UsersTable:
+		d.user(&controls.User{})
+	default:
+		d.vendor(&controls.VendorAccount{})
+	}
+}
+
 // deriveID makes an id that depends neither on a row's place nor on its spelling.
 // Ids are shown to people who may not see accounts, so too little of an account
 // goes in for anyone to find it by trying numbers.

@@ -65,8 +65,12 @@ func titleKey(cells []string) string {
 }
 
 // holdsData reports whether a cell other than the label gives a key, a person, a
-// time or an account. A count does not, and nor does a sum in a row with no time.
+// time or an account. A count does not, unless it stands where a list of vendors
+// or users has its key, and nor does a sum in a row with no time.
 func (d *decoder) holdsData(label int) bool {
+	if key := max(d.at[schema.VendorID], d.at[schema.UserID]); !d.timed && key > label && d.cell(key) != "" && !strings.HasSuffix(d.cell(key), "건") {
+		return true
+	}
 	sums := d.timed && (d.anchor == label || d.cell(d.anchor) == "")
 	for _, at := range d.telling {
 		if text := d.cell(at); at != label && text != "" && (len(text) > 6 && !sums || !isFigure(text)) {

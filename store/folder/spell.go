@@ -45,9 +45,15 @@ func (*namedCells) Error() error { return nil }
 
 // spell returns the bytes that add a change to the file.
 func (f *file) spell(ctx context.Context, change controls.Change) ([]byte, error) {
-	t := changeLog{f}.plain()
-	if f.scanned.Load() == nil { // a row after an open quote would be lost in it
-		if err := t.Scan(ctx, 0, func([]controls.Change) error { return nil }, nil); err != nil {
+	// A row after an open quote would be lost in it, so the log is always scanned. The
+	// other files matter only until a time shows whether this folder's have offsets.
+	for _, entry := range f.export.entries {
+		other := f.export.files[entry.table.Name]
+		zoned, bare := f.export.zones()
+		if other.scanned.Load() != nil || other != f && (f.options.Zone != nil || zoned+bare != "") {
+			continue
+		}
+		if _, err := other.scanAlone(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -154,9 +160,10 @@ func (f *file) spellTime(s *state, c schema.Column, samples map[schema.Column]st
 	d := f.decoder(s.Layout, s.Choices)
 	d.survey = func() (*choices, error) { return &choices{}, nil }
 	order := d.layouts[c].Order
-	if order == 0 {
-		order = d.choose().Orders[c]
+	if order == 0 && d.choose().Shown[c] {
+		order = d.choices.Orders[c]
 	}
+	withZone, withNone := f.export.zones()
 	sample := cmp.Or(samples[c], samples[schema.ChangedAt])
 	var reading cell.Reading
 	reading.Read(sample)
@@ -167,9 +174,9 @@ func (f *file) spellTime(s *state, c schema.Column, samples map[schema.Column]st
 		sample string
 		offset bool
 	}{{sample, reading.HasOffset}, {"", reading.HasOffset}, {"", true}} {
-		switch {
-		case zone == nil && try.offset && s.Bare.Line != 0, zone == nil && !try.offset && s.Zoned.Line != 0:
-			continue // which would mix times that have an offset with times that have none
+		switch offset := try.offset && t.Precision() != controls.Day; {
+		case zone == nil && offset && (withNone != "" || !zoned), zone == nil && !offset && withZone != "":
+			continue // which would make an offset up, or mix times that have one with times that have none
 		case try.offset && !zoned && zone != nil:
 			try.offset = false
 		case !try.offset && zoned && zone != nil && t.Precision() != controls.Day:

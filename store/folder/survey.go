@@ -11,7 +11,9 @@ import (
 
 // choices settle what no single cell can.
 type choices struct {
-	Orders      [schema.Count]cell.Order
+	Orders [schema.Count]cell.Order
+	// Shown says that the column's dates show their order, so that a new one may be written in it.
+	Shown       [schema.Count]bool
 	DecimalMark byte
 }
 
@@ -58,6 +60,7 @@ func (f *file) survey(ctx context.Context, t *text, l *layout) (*choices, error)
 	made, err := &choices{}, c.err
 	for i := 0; i < len(dates) && err == nil; i++ {
 		made.Orders[dates[i].column], err = dates[i].decide(f, l)
+		made.Shown[dates[i].column] = dates[i].open.line != 0 && dates[i].votes.Shown()
 	}
 	if err == nil {
 		made.DecimalMark, err = amounts.decide(f, l)

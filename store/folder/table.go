@@ -77,6 +77,17 @@ func (t table[R]) firstScan(ctx context.Context, yield func([]R) error, progress
 	return nil
 }
 
+// scanAlone scans a file for its state and faults, and keeps no record. It
+// returns the decoder that read them, if there were any.
+func (f *file) scanAlone(ctx context.Context) (used *decoder, err error) {
+	rows := table[struct{}]{f, func(d *decoder, _ *struct{}) {
+		used = d
+		d.anyRecord()
+	}}
+	err = rows.firstScan(ctx, func([]struct{}) error { return nil }, func(_, _ int64) {})
+	return used, err
+}
+
 // scanOn reads the text from s.End, and brings s up to date. The hash has seen
 // the bytes before that.
 func (t table[R]) scanOn(ctx context.Context, text *text, s *state, hash hash.Hash, yield func([]R) error, progress func(done, total int64)) error {

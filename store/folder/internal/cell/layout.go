@@ -163,25 +163,3 @@ func spellClockLike(sample string, t time.Time, clock string) string {
 	}
 	return clock
 }
-
-// Join appends a date and a time of day that stand in two cells to out, as one text.
-func Join(out []byte, date, clock string) []byte {
-	var r Reading
-	if len(clock) > len("2006-01-02") && r.read(clock) {
-		return append(out, clock...) // it has the date too
-	}
-	if len(date) > len("2006-01-02") && r.read(date) {
-		date = date[:r.dateEnd] // a spreadsheet adds midnight
-	}
-	out = append(append(out, date...), ' ')
-	if c := (cursor{text: clock}); c.digitsAhead() == len(clock) {
-		switch len(clock) {
-		case 5:
-			out = append(out, '0') // 93000 has lost its leading zero
-		case 4, 6:
-		default:
-			out = append(out, '?') // 930 could be 09:30 or 00:09:30
-		}
-	}
-	return append(out, clock...)
-}

@@ -18,14 +18,20 @@ func (v *OrderVotes) Add(r *Reading) {
 // Possible returns the orders in which every date is real.
 func (v OrderVotes) Possible() Order { return ^v.excluded & (YearFirst | DayFirst | MonthFirst) }
 
-// Decide returns the column's order, or 0 if it cannot be told. Those who write
-// 03.08.2026 with dots put the day first, unless the column shows otherwise.
+// Shown reports whether the dates tell their order. Those who write 03.08.2026
+// with dots put the day first, unless the column shows otherwise.
+func (v OrderVotes) Shown() bool {
+	possible := v.Possible()
+	return possible&(possible-1) == 0 || possible&DayFirst != 0 && !v.undotted
+}
+
+// Decide returns an order in which to read the column, or 0 if that would be a guess.
 func (v OrderVotes) Decide() Order {
 	possible := v.Possible()
 	switch {
 	case possible&(possible-1) == 0:
 		return possible
-	case possible&DayFirst != 0 && (!v.matters || !v.undotted):
+	case v.Shown() || possible&DayFirst != 0 && !v.matters:
 		return DayFirst
 	}
 	return 0

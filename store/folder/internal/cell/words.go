@@ -62,7 +62,7 @@ func Lost(text string) bool {
 func Account(text string) string {
 	n := len(text)
 	if n > 5 && text[n-4] == ',' && grouped(text) {
-		return strings.ReplaceAll(text, ",", "")
+		return Number(strings.ReplaceAll(text, ",", ""))
 	}
 	if n > 6 && text[n-2] == '.' && text[n-1] == '0' {
 		if c := (cursor{text: text}); c.digitsAhead() == n-2 && text[0] != '0' {

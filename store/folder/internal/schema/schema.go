@@ -139,6 +139,12 @@ func (t Table) Headers() map[string][]Match {
 	return known
 }
 
+// NamesMoment reports whether a header says that its cells have a time of day.
+func NamesMoment(header string) bool {
+	header = Fold(header)
+	return strings.Contains(header, "time") || strings.Contains(header, "일시")
+}
+
 // Fold keeps only the letters and digits of a name, in lower case.
 func Fold(name string) string {
 	return strings.Map(func(r rune) rune {

@@ -47,7 +47,7 @@ func changes() Table {
 			"계좌변경 계좌변경내역 계좌변경이력 거래처변경 거래처변경내역 거래처변경이력 거래처계좌변경 거래처계좌변경내역 거래처계좌변경이력 변경내역 변경이력",
 		Columns: []Spec{
 			{Column: ChangeID, headers: changeIDs},
-			{Column: VendorID, headers: vendors + "| primarykeyfield1value recordid | record"},
+			{Column: VendorID, headers: vendors + "| primarykeyfield1value recordid objectid | record"},
 			{Column: RequestedBy, headers: "requesterid requestorid requestedbyid 요청자id 요청자사번 신청자id 신청자사번 | requester requestor submittedby 요청자 신청자 변경요청자 | 기안자"},
 			{
 				Column: RequestedAt, headers: "requestdatetime 요청일시 신청일시 변경요청일시 | requestedon requestdate requesteddate 요청일 요청일자 신청일 신청일자 | submittedat 기안일시 기안일",
@@ -73,7 +73,7 @@ func changes() Table {
 			{Column: Field, headers: "fieldname fieldcaption changedfield fname 변경항목 변경필드 필드 필드명 | 항목 항목명", values: fields},
 			{Column: OldValue, headers: "valueold previousvalue 변경전값 이전값 기존값 변경전내용 | 변경전 before"},
 			{Column: NewValue, headers: "valuenew 변경후값 신규값 새값 변경값 변경후내용 | 변경후 after"},
-			{Column: Entity, headers: "tablecaption tablename recordtype 테이블 테이블명", values: entities},
+			{Column: Entity, headers: "tablecaption tablename tabname recordtype 테이블 테이블명", values: entities},
 			{Column: Subrecord, headers: "primarykeyfield2value"},
 		},
 	}

@@ -63,7 +63,7 @@ var (
 	}
 	entities = []meaning{
 		{"vendor", ""},
-		{Other, "customer customerbankaccount employee bankaccount companyinformation"},
+		{Other, "customer customerbankaccount employee bankaccount companyinformation lfa1 lfb1 lfb5 lfbw lfm1 adrc adr6 kna1 knb1 knbk"},
 	}
 )
 
@@ -96,8 +96,12 @@ func (s Spec) Words(header string) map[string]string {
 	return words
 }
 
-// SuggestsAccount reports whether a field's folded name could be that of a bank account.
+// SuggestsAccount reports whether a field's folded name could be that of a bank
+// account. SAP logs a new account as the insertion of a "KEY".
 func SuggestsAccount(field string) bool {
-	return slices.ContainsFunc([]string{"계좌", "iban", "bankacc", "accountno", "accountnum", "acctno", "acctnum"},
-		func(part string) bool { return strings.Contains(field, part) })
+	contains := func(parts string) bool {
+		return slices.ContainsFunc(strings.Fields(parts), func(part string) bool { return strings.Contains(field, part) })
+	}
+	return field == "key" || contains("계좌 은행정보 iban bban clabe bankdetail bankdata bankinfo kontonummer bankverbindung") ||
+		contains("account acct a/c") && contains("bank no num # beneficiary payee remit wire ach eft")
 }

@@ -200,8 +200,10 @@ func unwrap(cell string) string {
 	cell = Trim(cell)
 	switch {
 	case len(cell) < 2:
-	case cell[0] == '=' && len(cell) > 2 && cell[1] == '"' && strings.IndexByte(cell[2:], '"') == len(cell)-3:
-		return Trim(cell[2 : len(cell)-1])
+	case cell[0] == '=' && len(cell) > 2 && cell[1] == '"' && cell[len(cell)-1] == '"':
+		if text := cell[2 : len(cell)-1]; strings.Count(text, `"`) == 2*strings.Count(text, `""`) {
+			return Trim(strings.ReplaceAll(text, `""`, `"`))
+		}
 	case cell[0] == '\'' && (needsGuard(cell[1]) || unicode.IsDigit(rune(cell[1])) && cell[len(cell)-1] != '\''):
 		return cell[1:]
 	}
