@@ -75,7 +75,7 @@ func runCompare(t *testing.T, cases string, flags ...string) (*standIn, result) 
 func TestCompare(t *testing.T) {
 	models, got := runCompare(t, libraryCases, "--model", "good,poor", "--repeats", "2", "--parallel", "3", "--price", "good=2.5,10")
 	got.expect(0,
-		"Right tool 100% (8/8) 66.6% (4/6)", "Valid arguments 100% (8/8) 33.3% (2/6)", "Right values 100% (8/8) 0% (0/6)",
+		"Right tool 100% (8/8) 66.7% (4/6)", "Valid arguments 100% (8/8) 33.3% (2/6)", "Right values 100% (8/8) 0% (0/6)",
 		"Correct abstention 100% (2/2) 0% (0/2)", "Cases always right 100% (5/5) 0% (0/4)", "HTTP failures 0 2",
 		"Tokens in, out 10000, 200 8000, 160", "Cost 0.027 -", "2x poor case-2 pages is [1], not left out", "HTTP 429")
 	if all := got.stdout + got.stderr; strings.Contains(all, "the-key") || strings.Contains(all, "executed") {

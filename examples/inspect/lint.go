@@ -26,8 +26,8 @@ func lintCommand() *cobra.Command {
 		Short: "Check tool definitions for what breaks real hosts",
 		Long: `Exits 1 on an error: a missing, illegal or repeated name, a missing description,
 a root that is not an object or is a combinator, "required" naming no property,
-a boolean schema, or an array without "items". Warns on a list of types, an
-input without "properties", and stray text on the server's stdout.`,
+a boolean schema, an array without "items", or a tool that clients drop. Warns on
+a list of types, an input without "properties", and stray text on stdout.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			server, err := onlyTarget(cmd, args)
 			if err != nil {
@@ -58,7 +58,8 @@ input without "properties", and stray text on the server's stdout.`,
 }
 
 func lint(conn connection) lintReport {
-	report := lintReport{Tools: len(conn.tools), Findings: append([]toolkit.Finding{}, toolkit.Lint(conn.tools...)...)}
+	report := lintReport{Tools: len(conn.tools) + len(conn.dropped.findings), Findings: []toolkit.Finding{}}
+	report.Findings = append(append(report.Findings, conn.dropped.findings...), toolkit.Lint(conn.tools...)...)
 	if lines := conn.stray.Load(); lines > 0 {
 		report.Findings = append(report.Findings, toolkit.Finding{
 			Severity: toolkit.SeverityWarning, Tool: "*", Rule: "stray-output", Path: "stdout",

@@ -24,8 +24,8 @@ func TestMain(m *testing.M) {
 	case "library":
 		fmt.Fprint(os.Stderr, os.Getenv(keyVariable)) // must be blank
 		_ = toolkit.ServeStdio(context.Background(), library(), os.Stdin, os.Stdout)
-	case "sloppy":
-		serveSloppily()
+	case "sloppy", "deaf", "brittle", "quitter":
+		serveSloppily(os.Args[len(os.Args)-1])
 	case "crash":
 		fmt.Fprintln(os.Stderr, "no database")
 		os.Exit(3)
@@ -62,7 +62,8 @@ func library() *mcp.Server {
 }
 
 // serveSloppily is an old, hand-made server that prints on stdout and has faulty tools.
-func serveSloppily() {
+// Its kind says how it takes server/discover.
+func serveSloppily(kind string) {
 	fmt.Println("Server \x1b[31mready")
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		request := decode[struct {
@@ -71,12 +72,22 @@ func serveSloppily() {
 		}](lines.Text())
 		reply := `"error":{"code":-32601,"message":"no such method"}`
 		switch request.Method {
+		case "server/discover":
+			switch kind {
+			case "deaf":
+				continue
+			case "brittle":
+				os.Exit(1)
+			case "quitter":
+				return
+			}
 		case "initialize":
 			fmt.Print("Loading...")
 			reply = `"result":{"protocolVersion":"2024-11-05","capabilities":{"tools":{}},"serverInfo":{"name":"sloppy"}}`
 		case "tools/list":
 			reply = `"result":{"tools":[{"name":"a.b","description":"\u001b[2J","inputSchema":{"type":"object","required":["x"],` +
-				`"properties":{"any":true,"list":{"type":["array","null"]}}}},{"inputSchema":{"anyOf":[]}}]}`
+				`"properties":{"any":true,"list":{"type":["array","null"]}}}},{"inputSchema":{"anyOf":[]}},null,` +
+				`{"name":"h","inputSchema":{"type":"object","properties":{"h":{"type":"object","x-mcp-header":"H"}}}}]}`
 		}
 		if request.ID != nil {
 			fmt.Printf(`{"jsonrpc":"2.0","id":%s,%s}`+"\n", request.ID, reply)
@@ -152,6 +163,12 @@ func TestList(t *testing.T) {
 	}
 }
 
+func TestServersThatDoNotKnowDiscovery(t *testing.T) {
+	for _, server := range []string{"@deaf", "@brittle", "@quitter"} {
+		inspect(t, "", "list", "--timeout", "4s", server).expect(0, "protocol 2024-11-05")
+	}
+}
+
 func TestCall(t *testing.T) {
 	inspect(t, "", "call", "get_book", "id=123", "pages=4", "pages=5", "@library").expect(0, `"id": "123"`, `"pages": [ 4, 5 ]`)
 	inspect(t, "", "call", "get_book", `{"id":"a=b"}`, "pages=[1]", "--json", "@library").expect(0, `"structuredContent"`, `"id": "a=b"`)
@@ -189,7 +206,7 @@ func TestAnArgumentThatIsTextOrAList(t *testing.T) {
 func TestLint(t *testing.T) {
 	inspect(t, "", "lint", "--strict", "@library").expect(0, "2 tools, 0 errors, 0 warnings")
 	inspect(t, "", "lint", "@sloppy").expect(1, "[illegal-name]", "[required-unknown]", "[boolean-schema]", "[array-without-items]",
-		"[missing-name]", "[missing-description]", "[root-not-object]", "[root-combinator]", "[type-array]", "2 lines of stray text", "8 errors, 2 warnings")
+		"[missing-name]", "[missing-description]", "[root-not-object]", "[root-combinator]", "[type-array]", "2 lines of stray text", `tool "h": inputSchema: clients drop`, "4 tools, 10 errors, 2 warnings")
 }
 
 func TestNoServer(t *testing.T) {

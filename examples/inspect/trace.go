@@ -41,6 +41,9 @@ headers, such as its token, are passed on and not recorded.`,
 			if err != nil {
 				return err
 			}
+			if server.usesSSE() {
+				return errors.New("trace cannot follow the older SSE transport: give the server's Streamable HTTP URL, or its command")
+			}
 			path, err := tracePath(out)
 			if err != nil {
 				return err

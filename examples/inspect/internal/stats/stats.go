@@ -56,12 +56,16 @@ func (r *Ratio) Add(hit bool) {
 	}
 }
 
-// Percent rounds down, so that 100% means no miss.
+// Percent never rounds a miss away to 100%.
 func (r Ratio) Percent() string {
 	if r.Of == 0 {
 		return "-"
 	}
-	return fmt.Sprintf("%g%%", math.Floor(1000*float64(r.Count)/float64(r.Of))/10)
+	tenths := math.Round(1000 * float64(r.Count) / float64(r.Of))
+	if r.Count < r.Of {
+		tenths = min(tenths, 999)
+	}
+	return fmt.Sprintf("%g%%", tenths/10)
 }
 
 func (r Ratio) String() string {
