@@ -45,7 +45,7 @@ func TestNoErrorHoldsThePassword(t *testing.T) {
 	} {
 		ledger, err := postgres.NewLedger(strings.Replace(url, "HOST", host, 1))
 		if err == nil {
-			err = look(t.Context(), ledger)
+			err = view(t.Context(), ledger)
 			ledger.Close()
 		}
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SECRET") || strings.Contains(err.Error(), "\n") {

@@ -51,7 +51,7 @@ func logKey(ctx context.Context, ledger evidence.Ledger, key string) error {
 	return ledger.Update(ctx, func(tx evidence.Tx) error { return putKey(tx, key) })
 }
 
-func look(ctx context.Context, ledger evidence.Ledger) error {
+func view(ctx context.Context, ledger evidence.Ledger) error {
 	return ledger.View(ctx, func(evidence.Tx) error { return nil })
 }
 
@@ -114,7 +114,7 @@ func TestLedger(t *testing.T) {
 			var group sync.WaitGroup
 			for _, replica := range ledger.ledgers {
 				group.Go(func() {
-					if err := errors.Join(look(t.Context(), replica), logKey(t.Context(), replica, "a")); err != nil {
+					if err := errors.Join(view(t.Context(), replica), logKey(t.Context(), replica, "a")); err != nil {
 						t.Error(err)
 					}
 				})
@@ -143,7 +143,7 @@ func TestLedger(t *testing.T) {
 		url := server.NewSchema(t)
 		postgrestest.Exec(t, url, "CREATE ROLE writer; GRANT USAGE ON SCHEMA "+schemaOf(url)+" TO writer")
 		writer := openLedger(t, url+"&role=writer")
-		must(t, look(t.Context(), writer))
+		must(t, view(t.Context(), writer))
 		wantError(t, logKey(t.Context(), writer, "a"), "cannot create the ledger's tables")
 
 		must(t, logKey(t.Context(), openLedger(t, url), "a"))
@@ -165,13 +165,13 @@ func TestLedger(t *testing.T) {
 			if !strings.Contains(dropped, ",") {
 				ledger = openLedger(t, url) // the table that is left tells a new process too
 			}
-			for _, err := range []error{look(t.Context(), ledger), logKey(t.Context(), ledger, "b")} {
+			for _, err := range []error{view(t.Context(), ledger), logKey(t.Context(), ledger, "b")} {
 				if !errors.Is(err, evidence.ErrDamaged) {
 					t.Errorf("without %s: got %v, want ErrDamaged", dropped, err)
 				}
 			}
 		}
-		wantError(t, look(t.Context(), openLedger(t, server.URL+"&search_path=mistyped")), "search_path")
+		wantError(t, view(t.Context(), openLedger(t, server.URL+"&search_path=mistyped")), "search_path")
 	})
 
 	t.Run("refuses another format", func(t *testing.T) {
@@ -179,7 +179,7 @@ func TestLedger(t *testing.T) {
 		ledger := openLedger(t, url)
 		must(t, logKey(t.Context(), ledger, "a"))
 		postgrestest.Exec(t, url, "INSERT INTO tieout_ledger_format VALUES (2)")
-		wantError(t, look(t.Context(), ledger), "format 2")
+		wantError(t, view(t.Context(), ledger), "format 2")
 		wantError(t, logKey(t.Context(), ledger, "a"), "format 2")
 	})
 
@@ -192,7 +192,7 @@ func TestLedger(t *testing.T) {
 			if err := logKey(ctx, other, "abandoned"); !errors.Is(err, context.DeadlineExceeded) {
 				t.Errorf("a second writer got %v", err)
 			}
-			return errors.Join(look(t.Context(), other), putKey(tx, "a"))
+			return errors.Join(view(t.Context(), other), putKey(tx, "a"))
 		}))
 		must(t, logKey(t.Context(), other, "b"))
 		if got := keys(t, other); len(got) != 2 || got["abandoned"] != 0 {
@@ -224,7 +224,7 @@ func TestLedgerLosesNothingInACrash(t *testing.T) {
 	<-busy
 	server.Stop()
 	group.Wait()
-	wantError(t, look(t.Context(), ledger), "cannot connect to the ledger's database")
+	wantError(t, view(t.Context(), ledger), "cannot connect to the ledger's database")
 	wantError(t, logKey(t.Context(), ledger, "while down"), "cannot connect to the ledger's database")
 
 	server.Restart()
@@ -239,9 +239,9 @@ func TestLedgerLosesNothingInACrash(t *testing.T) {
 	}
 
 	// The very next calls succeed, though the pools hold dead connections.
-	must(t, errors.Join(look(t.Context(), ledger), look(t.Context(), ledger)))
+	must(t, errors.Join(view(t.Context(), ledger), view(t.Context(), ledger)))
 	server.Restart()
-	must(t, errors.Join(look(t.Context(), ledger), logKey(t.Context(), ledger, "after")))
+	must(t, errors.Join(view(t.Context(), ledger), logKey(t.Context(), ledger, "after")))
 }
 
 func BenchmarkUpdate(b *testing.B) {
