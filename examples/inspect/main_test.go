@@ -26,6 +26,8 @@ func TestMain(m *testing.M) {
 		_ = toolkit.ServeStdio(context.Background(), library(), os.Stdin, os.Stdout)
 	case "sloppy", "deaf", "brittle", "quitter":
 		serveSloppily(os.Args[len(os.Args)-1])
+	case "mock-erp":
+		serveMockERP()
 	case "crash":
 		fmt.Fprintln(os.Stderr, "no database")
 		os.Exit(3)
