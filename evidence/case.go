@@ -77,7 +77,12 @@ func (r *Run) caseFile(c *controls.Case, fullAccounts bool) *CaseFile {
 		newMasker(c.Accounts).whole(c)
 		c.Accounts = nil
 	}
-	file := &CaseFile{RunID: r.ID, ApprovalIDs: []string{}, EvidenceIDs: []string{}, PaymentIDs: []string{}, Case: *c}
+	return NewCaseFile(r.ID, *c)
+}
+
+// NewCaseFile lists the ids of a case, or of the part of one that fits a page.
+func NewCaseFile(runID string, c controls.Case) *CaseFile {
+	file := &CaseFile{RunID: runID, ApprovalIDs: []string{}, EvidenceIDs: []string{}, PaymentIDs: []string{}, Case: c}
 	seen := map[string]bool{"": true}
 	cite := func(ids ...string) {
 		for _, id := range ids {

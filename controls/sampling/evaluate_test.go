@@ -48,6 +48,15 @@ func TestLimitsRiseWithDeviationsAtEveryScale(t *testing.T) {
 	}
 }
 
+func TestLimitWithNoDeviationMatchesItsClosedForm(t *testing.T) {
+	for size := 1; size <= sampling.MaxSize; size *= 10 {
+		got, err := sampling.Evaluate(sampling.Finding{Confidence: sampling.Percent(95), Size: size})
+		if want := -math.Expm1(math.Log(0.05) / float64(size)); err != nil || !(math.Abs(got.UpperLimit/want-1) < 1e-7) {
+			t.Errorf("size %d: got %g, %v, want %g", size, got.UpperLimit, err, want)
+		}
+	}
+}
+
 // Wherever the deviations lie and however unevenly the strata are sampled, the
 // limit falls below the true rate with a chance of at most 1 - confidence.
 func TestStratifiedLimitKeepsItsConfidence(t *testing.T) {

@@ -1,6 +1,7 @@
 package sampling
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sort"
@@ -16,6 +17,7 @@ const maxPopulation int64 = 1e15
 
 // A Goal is the assurance that a sample is to give.
 type Goal struct {
+	// Distribution, if blank, is Hypergeometric for a known population, else Binomial.
 	Distribution Distribution `json:"distribution"`
 	// Confidence is above 0 and at most 0.999999.
 	Confidence Rate `json:"confidence"`
@@ -30,6 +32,8 @@ type Goal struct {
 // A Size is the answer to a [Goal].
 type Size struct {
 	Items int `json:"sample_size"`
+	// Model is the distribution that was used.
+	Model Distribution `json:"-"`
 	// AllowedDeviations is the number that the sample has room for.
 	AllowedDeviations int `json:"allowed_deviations"`
 	// Explanation says the same in a sentence.
@@ -39,8 +43,12 @@ type Size struct {
 // Plan returns the smallest sample that meets the goal, or an error that says
 // why none does.
 func Plan(goal Goal) (Size, error) {
+	usual := Binomial
+	if goal.Population > 0 {
+		usual = Hypergeometric
+	}
 	var err error
-	if goal.Distribution, err = ParseDistribution(string(goal.Distribution)); err != nil {
+	if goal.Distribution, err = ParseDistribution(string(cmp.Or(goal.Distribution, usual))); err != nil {
 		return Size{}, err
 	}
 	if err := goal.check(); err != nil {
@@ -64,7 +72,7 @@ func Plan(goal Goal) (Size, error) {
 	if allowed > 0 {
 		outcome = "at most " + count(allowed, "deviation")
 	}
-	return Size{items, allowed, fmt.Sprintf("Test %s. Finding %s shows with %s confidence that the deviation rate does not exceed %s (%s).",
+	return Size{items, goal.Distribution, allowed, fmt.Sprintf("Test %s. Finding %s shows with %s confidence that the deviation rate does not exceed %s (%s).",
 		count(items, "item"), outcome, goal.Confidence.percent(), goal.Tolerable.percent(), goal.Distribution)}, nil
 }
 

@@ -5,6 +5,7 @@ package demo
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -38,6 +39,34 @@ func Write(dir string) error {
 		err = writeFile(dir, entries[i].Name())
 	}
 	return err
+}
+
+// Cached returns the training folder in the user's cache, which it writes on first use.
+func Cached() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("there is no place for the demo folder: %w", err)
+	}
+	dir := filepath.Join(cache, "tieout", "demo")
+	if _, err := os.Stat(dir); err == nil {
+		return dir, nil
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return "", err
+	}
+	// It goes by rename, as two first uses may race.
+	fresh, err := os.MkdirTemp(filepath.Dir(dir), "new-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(fresh)
+	if err = Write(fresh); err == nil {
+		err = os.Rename(fresh, dir)
+	}
+	if _, missing := os.Stat(dir); missing != nil {
+		return "", cmp.Or(err, missing)
+	}
+	return dir, nil
 }
 
 func writeFile(dir, name string) error {

@@ -8,11 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tieout/tieout/evidence"
+	"github.com/tieout/tieout/examples/internal/cli"
 )
 
 // App is one run of the command.
@@ -35,8 +35,9 @@ func (a *App) Run(ctx context.Context, args []string, groups ...func(*App) []*co
 			"independent person, for the account that ended up in the ERP.\n\n" +
 			"DIR is a folder of exports. With no DIR, a command uses a demo folder in your cache.\n" +
 			"Exit status: 0 done, 1 a check failed, 2 bad usage or unreadable input.",
-		Version: Version(), SilenceUsage: true, SilenceErrors: true,
+		Version: cli.Version(), SilenceUsage: true, SilenceErrors: true,
 	}
+	root.CompletionOptions.HiddenDefaultCmd = true
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})
@@ -51,19 +52,11 @@ func (a *App) Run(ctx context.Context, args []string, groups ...func(*App) []*co
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(a.Err, "tieout:", err)
+	fmt.Fprintln(a.Err, "tieout:", Plain(err.Error()))
 	if errors.As(err, new(CheckFailed)) {
 		return 1
 	}
 	return 2
-}
-
-// Version is the module's version, as go install recorded it.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 // WithProgress reports long loads on stderr, a line for each fifth.

@@ -1,10 +1,7 @@
 package app
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -32,6 +29,25 @@ func (a *App) Folder(command *cobra.Command) *Folder {
 	return f
 }
 
+// Arguments spells out the flags for another tieout process, which may start in
+// another folder.
+func (f *Folder) Arguments() (args []string) {
+	for _, flag := range [][2]string{{"settings", absolute(f.Settings)}, {"state", absolute(f.State)},
+		{"encoding", f.Encoding}, {"ledger", f.Ledger}, {"source", f.Source}} {
+		if flag[1] != "" {
+			args = append(args, "--"+flag[0]+"="+flag[1])
+		}
+	}
+	return args
+}
+
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil && path != "" {
+		return whole
+	}
+	return path
+}
+
 // SplitDir takes the optional DIR off the front of arguments that end in rest others.
 func SplitDir(args []string, rest int) (dir string, others []string) {
 	if len(args) > rest {
@@ -46,39 +62,11 @@ func (f *Folder) Dir(dir string) (string, error) {
 	if dir != "" || f.Source != "" {
 		return filepath.Abs(dir)
 	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("no DIR given, and no place for the demo folder: %w", err)
+	dir, err := demo.Cached()
+	if err == nil {
+		fmt.Fprintln(f.app.Err, "No DIR given: using the demo folder", dir)
 	}
-	dir = filepath.Join(cache, "tieout", "demo")
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		if err := writeDemoOnce(dir); err != nil {
-			return "", err
-		}
-	}
-	fmt.Fprintln(f.app.Err, "No DIR given: using the demo folder", dir)
-	return dir, nil
-}
-
-// writeDemoOnce goes by rename, as two first uses may race.
-func writeDemoOnce(dir string) error {
-	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
-		return err
-	}
-	fresh, err := os.MkdirTemp(filepath.Dir(dir), "new-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(fresh)
-	if err := demo.Write(fresh); err != nil {
-		return err
-	}
-	if err := os.Rename(fresh, dir); err != nil {
-		if _, statErr := os.Stat(dir); statErr != nil {
-			return err
-		}
-	}
-	return nil
+	return dir, err
 }
 
 // Use calls use with the service over dir, as Dir understands it, and closes it.

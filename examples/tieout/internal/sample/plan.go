@@ -22,15 +22,11 @@ func planCommand(a *app.App) *cobra.Command {
 		if err := require(command, "tolerable"); err != nil {
 			return err
 		}
-		if goal.Distribution == "" {
-			if goal.Distribution = sampling.Binomial; goal.Population > 0 {
-				goal.Distribution = sampling.Hypergeometric
-			}
-		}
 		size, err := sampling.Plan(goal)
 		if err != nil {
 			return err
 		}
+		goal.Distribution = size.Model
 		return report(a, *asJSON, struct {
 			sampling.Size
 			sampling.Goal

@@ -1,0 +1,41 @@
+package app
+
+import (
+	"errors"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tieout/tieout/controls"
+)
+
+// Plain blanks the characters by which users' text could steer a terminal. Newlines stay.
+func Plain(text string) string {
+	return strings.Map(func(character rune) rune {
+		if character != '\n' && unicode.In(character, unicode.Cc, unicode.Bidi_Control) {
+			return ' '
+		}
+		return character
+	}, text)
+}
+
+// LanguageFlag adds --lang to a command.
+func LanguageFlag(command *cobra.Command, language *controls.Language) {
+	*language = controls.English
+	command.Flags().Var((*languageValue)(language), "lang", "the `LANGUAGE` of explanations: en or ko")
+}
+
+type languageValue controls.Language
+
+func (l *languageValue) String() string { return string(*l) }
+func (l *languageValue) Type() string   { return "language" }
+
+func (l *languageValue) Set(value string) error {
+	language := controls.Language(strings.ToLower(value))
+	if language != controls.English && language != controls.Korean {
+		return errors.New("give en or ko")
+	}
+	*l = languageValue(language)
+	return nil
+}
