@@ -89,7 +89,7 @@ func (c column) text() string {
 		}
 	case "array_out":
 		value = fmt.Sprintf("array_to_string(%s, ';')", value)
-	case "float4_out", "float8_out":
+	case "float4out", "float8out":
 		if c.name != "amount" {
 			break // an account in scientific notation has lost digits, and must say so
 		}

@@ -99,6 +99,9 @@ func (c *copied) reword(err error) error {
 	}
 	place := regexp.MustCompile(`\b(` + strings.Join(tableNames(), "|") + `)\.csv(?::(\d+))?`)
 	message := strings.ReplaceAll(err.Error(), c.dir+string(filepath.Separator), "")
+	if missing, _, found := strings.Cut(message, ": export it, or "); found {
+		message = missing + ": add it under its documented name, in a view if need be; the settings cannot map a table's columns"
+	}
 	return reworded{err, place.ReplaceAllStringFunc(message, func(match string) string {
 		parts := place.FindStringSubmatch(match)
 		line, _ := strconv.Atoi(parts[2])
