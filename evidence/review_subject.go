@@ -218,7 +218,9 @@ func (d *dossier) masker() masker {
 func (d *dossier) mask(text string) string {
 	spared := map[string]bool{}
 	for _, row := range d.rows {
-		spared[row.RecordID] = true
+		for _, part := range wordPattern.FindAllString(row.RecordID, -1) {
+			spared[part] = true
+		}
 	}
 	for _, c := range d.cases {
 		spared[c.Change.RequestedBy], spared[c.Change.ChangedBy] = true, true

@@ -39,6 +39,9 @@ type csvRow struct {
 	SourceID   safeText    `csv:"source_id"`
 }
 
+// csvMark is how the file starts.
+const csvMark = "\uFEFFrecord,item,value,change_id,"
+
 // safeText is text that a spreadsheet must not take for a formula.
 type safeText string
 

@@ -6,7 +6,9 @@
 package report
 
 import (
+	"archive/zip"
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -71,4 +73,20 @@ func Write(ctx context.Context, w io.Writer, format Format, paper *evidence.Work
 		return err
 	}
 	return out.Flush()
+}
+
+// IsSpreadsheet reports whether a file is a workbook or CSV that [Write] wrote,
+// and so is no export that a new paper could destroy.
+func IsSpreadsheet(file io.ReaderAt, size int64) bool {
+	start, mark := io.Reader(io.NewSectionReader(file, 0, int64(len(csvMark)))), csvMark
+	if archive, err := zip.NewReader(file, size); err == nil {
+		properties, err := archive.Open("docProps/core.xml")
+		if err != nil {
+			return false
+		}
+		defer properties.Close()
+		start, mark = io.LimitReader(properties, 64<<10), workbookMark
+	}
+	content, err := io.ReadAll(start)
+	return err == nil && bytes.Contains(content, []byte(mark))
 }

@@ -14,7 +14,11 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-const sheetRows = excelize.TotalRows
+const (
+	sheetRows = excelize.TotalRows
+	// workbookMark stands in the workbook's properties.
+	workbookMark = "tieout working paper"
+)
 
 type workbook struct {
 	*document
@@ -33,7 +37,7 @@ func writeWorkbook(out io.Writer, d *document, maxRows int) (err error) {
 		return archive
 	})
 	at := d.Exported.At.UTC().Format(time.RFC3339)
-	if err := b.file.SetDocProps(&excelize.DocProperties{Title: d.title(), Creator: d.Exported.By, Created: at, Modified: at, ContentStatus: string(d.State)}); err != nil {
+	if err := b.file.SetDocProps(&excelize.DocProperties{Title: d.title(), Creator: d.Exported.By, Created: at, Modified: at, Category: workbookMark, ContentStatus: string(d.State)}); err != nil {
 		return err
 	}
 	for _, t := range d.tables() {

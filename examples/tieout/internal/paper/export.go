@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,7 +37,7 @@ func exportCommand(a *app.App) *cobra.Command {
 	x.withLanguage()
 	out := x.Flags().String("out", "", "write to `FILE`, in the format of its extension (required)")
 	full := x.Flags().Bool("full-accounts", false, "show account numbers in full; needs audit:review, and is logged")
-	x.RunE = func(*cobra.Command, []string) (err error) {
+	x.RunE = func(*cobra.Command, []string) error {
 		if *out == "" {
 			return errors.New("--out is missing: name a file that ends in .xlsx, .html, .csv or .json")
 		}
@@ -46,13 +45,10 @@ func exportCommand(a *app.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if x.dir, err = x.folder.Dir(x.dir); err != nil {
+		if err := checkTarget(*out, format); err != nil {
 			return err
 		}
 		return x.use(func(ctx context.Context, service *evidence.Service, caller evidence.Caller) error {
-			if err := service.Read(ctx, caller, func(run *evidence.Run) error { return x.checkTarget(*out, format, run.Sources()) }); err != nil {
-				return err
-			}
 			var result exportResult
 			var progress evidence.ReviewProgress
 			if err := replaceFile(*out, func(w io.Writer) error {
@@ -73,29 +69,29 @@ func exportCommand(a *app.App) *cobra.Command {
 	return x.Command
 }
 
-// checkTarget refuses a name under which the paper would replace an export, of
-// this period or of another, or would later be read as one.
-func (x *action) checkTarget(name string, format report.Format, sources []controls.TableInfo) error {
-	base := strings.ToLower(filepath.Base(name))
-	if table := controls.Columns(strings.TrimSuffix(base, filepath.Ext(base))); table != nil && (format == report.CSV || format == report.XLSX) {
-		return fmt.Errorf("%s is the name of an export: give the working paper another", filepath.Base(name))
+// checkTarget refuses to replace an export, of this period or of another. The
+// settings can give an export any name and place, so no spreadsheet is replaced
+// unless it is an earlier working paper.
+func checkTarget(name string, format report.Format) error {
+	spreadsheet := format == report.CSV || format == report.XLSX
+	base := filepath.Base(name)
+	if spreadsheet && controls.Columns(strings.ToLower(strings.TrimSuffix(base, filepath.Ext(base)))) != nil {
+		return fmt.Errorf("%s is the name of an export: give --out another name", base)
 	}
 	target, err := os.Stat(name)
-	if err != nil {
-		return nil // writing will say what is wrong, unless it is only a new file
-	}
-	if !target.Mode().IsRegular() {
+	switch {
+	case err != nil: // it is new, or writing will say what is wrong
+	case !target.Mode().IsRegular():
 		return fmt.Errorf("%s is not a file: give --out another name", name)
-	}
-	inputs := []string{x.folder.Settings}
-	for _, source := range sources {
-		inputs = append(inputs, filepath.Join(x.dir, source.File))
-	}
-	if slices.ContainsFunc(inputs, func(input string) bool {
-		info, err := os.Stat(input)
-		return err == nil && os.SameFile(info, target)
-	}) {
-		return fmt.Errorf("%s is one of the inputs, which are never overwritten: give --out another name", name)
+	case spreadsheet && target.Size() > 0:
+		file, err := os.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if !report.IsSpreadsheet(file, target.Size()) {
+			return fmt.Errorf("%s is not a working paper and may be an export, so it is not replaced: give --out another name", name)
+		}
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -35,7 +34,7 @@ type action struct {
 	*cobra.Command
 	folder   *app.Folder
 	user     string
-	language string
+	language controls.Language
 	asJSON   bool
 
 	dir      string
@@ -66,26 +65,18 @@ func newAction(a *app.App, command *cobra.Command, who string, operands ...strin
 const reviewer = "who must hold audit:review"
 
 func (x *action) withLanguage() {
-	x.Flags().StringVar(&x.language, "lang", "en", "the `LANGUAGE` of explanations: en or ko")
+	app.LanguageFlag(x.Command, &x.language)
 }
 
 // use calls run with the service and the caller that the flags name.
 func (x *action) use(run func(context.Context, *evidence.Service, evidence.Caller) error) error {
-	caller := evidence.Caller{User: x.user, Via: "command", Language: controls.Language(strings.ToLower(x.language))}
-	if caller.Language != "" && caller.Language != controls.English && caller.Language != controls.Korean {
-		return fmt.Errorf("--lang is %q: give en or ko", x.language)
-	}
+	caller := evidence.Caller{User: x.user, Via: "command", Language: x.language}
 	return x.folder.Use(x.dir, func(service *evidence.Service) error { return run(x.WithProgress(x.Context()), service, caller) })
 }
 
 // line prints a line in which no user's text can steer the terminal.
 func (x *action) line(format string, values ...any) {
-	fmt.Fprintln(x.Out, strings.Map(func(character rune) rune {
-		if character != '\n' && unicode.In(character, unicode.Cc, unicode.Bidi_Control) {
-			return ' '
-		}
-		return character
-	}, fmt.Sprintf(format, values...)))
+	fmt.Fprintln(x.Out, app.Plain(fmt.Sprintf(format, values...)))
 }
 
 func stamp(s evidence.Stamp) string {
