@@ -126,7 +126,7 @@ func (d *decoder) name(c schema.Column) string {
 	if text != "" && (cell.Absent(text) || text[0] == '#' && d.lost(c, text)) {
 		return ""
 	}
-	return text
+	return cell.Code(text)
 }
 
 func (d *decoder) lost(c schema.Column, text string) bool {

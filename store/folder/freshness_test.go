@@ -124,12 +124,15 @@ func TestRowsAddedByHandGiveWhatAFreshReadDoes(t *testing.T) {
 	}
 }
 
-// restart tests a folder as a new process would, and says whether it had to read the exports.
+// restart tests a folder as a new process would. One that had to scan it writes a new index.
 func restart(t *testing.T, dir string) (first string, scanned bool) {
 	t.Helper()
-	population, err := controls.Test(t.Context(), sourceAt(t, dir), controls.Options{Progress: func(_, _ int64) { scanned = true }})
+	before, _ := os.Stat(filepath.Join(dir, ".tieout", "index"))
+	population, err := controls.Test(t.Context(), sourceAt(t, dir), controls.Options{})
 	must(t, err)
 	must(t, population.SaveIndex())
+	after, _ := os.Stat(filepath.Join(dir, ".tieout", "index"))
+	scanned = !os.SameFile(before, after)
 	view := population.View(controls.English)
 	defer view.Close()
 	row, err := view.Row(0)
@@ -179,9 +182,11 @@ func TestTheIndex(t *testing.T) {
 	}
 
 	editInPlace(t, dir, "approvals.csv", "approved", "rejected")
-	expect("an edit that keeps size and time", strings.Replace(want, "pass", "fail", 1), true)
+	first, _ := restart(t, dir)
+	same(t, strings.Replace(want, "pass", "fail", 1), first)
 
-	write(t, dir, files{logName: logHeader + logRow})
+	write(t, dir, files{logName: logHeader + logRow, index + ".1.tmp": "left by a crash"})
+	must(t, os.Chtimes(filepath.Join(dir, index+".1.tmp"), time.Time{}, time.Now().Add(-time.Hour)))
 	restart(t, dir)
 	if left := len(filesIn(t, filepath.Join(dir, ".tieout"))) + len(filesIn(t, filepath.Join(dir, ".tieout", "spool"))); left != 0 {
 		t.Errorf("%d files with the accounts of exports that are gone were left", left)

@@ -287,6 +287,9 @@ func (f *file) require(ctx context.Context, l *layout) error {
 	if l.rival != nil {
 		return fmt.Errorf("%s:%d: %w", f.name, l.HeaderLine, l.rival)
 	}
+	if err := f.checkScale(l); err != nil {
+		return err
+	}
 	log := f.export.log()
 	if log == nil || f == log || !l.has(schema.ChangeID) {
 		return nil
@@ -329,27 +332,4 @@ func excerpt(text string) string {
 	}
 	// Digits go too: the start of an account number would escape masking.
 	return strings.TrimRight(strings.ToValidUTF8(text[:most], ""), "0123456789-. ") + "…"
-}
-
-// checkTitles notes the rows above the header, and fails if one is a record, as
-// after sorting a file with its header.
-func (f *file) checkTitles(l *layout, head []byte) error {
-	d := f.decoder(l, nil)
-	start := len(head) - len(bytes.TrimPrefix(head, []byte(byteOrderMark)))
-	for line := 1; line < l.HeaderLine; line++ {
-		length := lineLength(head[start:])
-		if l.Form.Workbook {
-			length = len(head) - start
-		}
-		if d.rows.Reset(head[start:start+length], line); d.rows.Next() {
-			if length = d.rows.End; d.resemblesRecord() {
-				return fmt.Errorf("%s:%d: this row looks like a record, but stands above the header on line %d: move the header to the top", f.name, line, l.HeaderLine)
-			}
-			if title := titleKey(d.rows.Cells); title != "" {
-				l.Titles = append(l.Titles, strings.Clone(title))
-			}
-		}
-		start += length
-	}
-	return nil
 }

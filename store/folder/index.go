@@ -50,6 +50,7 @@ func (e *export) index() controls.Index {
 	}
 	if weight < indexedBytes {
 		_ = os.Remove(e.indexPath()) // one of larger exports that were here
+		removeAbandoned(e.indexPath())
 		return nil
 	}
 	return index{e}

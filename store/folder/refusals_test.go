@@ -69,6 +69,11 @@ func TestNeverGuess(t *testing.T) {
 		{"comma", paying("USD", "50", "1,234"), `payments.csv:3: in column amount, "1,234" ` + decimalFix, "[payments]\ndecimal_mark = \".\""},
 		{"point", paying("KRW", "1.234"), `payments.csv:2: in column amount, "1.234" ` + decimalFix, "[payments]\ndecimal_mark = \",\""},
 		{"both marks", paying("EUR", "1.5", "2,5", "1.234"), `payments.csv:4: in column amount, "1.234" ` + decimalFix, "[payments]\ndecimal_mark = \",\""},
+		{
+			"a unit in the title", files{logName: logHeader, "payments.csv": "지급내역\n(단위 : 천원)\n" + paying("KRW", "5")["payments.csv"]},
+			`payments.csv:3: "(단위 : 천원)" suggests that the amounts are scaled: add a line such as amount_scale = 1000 under [payments] in tieout.toml, ` +
+				`with the number that multiplies them, or 1 if they are not`, "payments.amount_scale = 1",
+		},
 		{"CP949", files{logName: encoded(t, korean.EUCKR, logHeader+logRow+logRow2)}, "vendor_changes.csv:3: " + cp949Fix, `encoding = "cp949"`},
 		{
 			"CP949 far down", files{logName: logHeader + strings.Repeat(logRow, 5000) + encoded(t, korean.EUCKR, logRow2)},

@@ -25,12 +25,7 @@ func replaceFile(path string, durable bool, write func(io.Writer) error) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return fmt.Errorf("cannot make a folder for working files: %w", err)
 	}
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if left := dir + entry.Name(); strings.HasPrefix(entry.Name(), name) && strings.HasSuffix(left, temporarySuffix) && olderThan(left, abandonedAfter) {
-			_ = os.Remove(left)
-		}
-	}
+	removeAbandoned(path)
 	file, err := os.CreateTemp(dir, name+".*"+temporarySuffix)
 	if err != nil {
 		return fmt.Errorf("cannot write a working file: %w", err)
@@ -50,6 +45,17 @@ func replaceFile(path string, durable bool, write func(io.Writer) error) error {
 		return err
 	}
 	return syncFolder(dir)
+}
+
+// removeAbandoned removes what crashes left of earlier tries to replace path.
+func removeAbandoned(path string) {
+	dir, name := filepath.Split(path)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if left := dir + entry.Name(); strings.HasPrefix(entry.Name(), name) && strings.HasSuffix(left, temporarySuffix) && olderThan(left, abandonedAfter) {
+			_ = os.Remove(left)
+		}
+	}
 }
 
 // patiently retries on Windows, where a reader blocks a rename or a removal.

@@ -174,6 +174,14 @@ func TestAccountsThatPassedThroughANumber(t *testing.T) {
 	}
 }
 
+func TestAPersonWhoseIDPassedThroughANumberIsStillThatPerson(t *testing.T) {
+	source, _ := sourceOf(t, files{
+		logName:         "change_id,vendor_id,requested_by,changed_at,new_account\n41,V1,1001.0,2026-08-03,1111\n",
+		"approvals.csv": "change_id,decision,decided_by,decided_at\n41.0,approved,1001,2026-08-02\n",
+	})
+	same(t, []string{"41 review pass pass fail not_tested"}, verdicts(t, source))
+}
+
 func TestEveryRowIsAccountedFor(t *testing.T) {
 	source, _ := sourceOf(t, files{logName: "Vendor changes\n\n" + logHeader + logRow + ",,,\n" + logHeader +
 		"C2,V2,U1,U2,2026-08-23,1,2,\"two\r\nlines\",\n" + // lines 7 and 8

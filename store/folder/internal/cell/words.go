@@ -57,6 +57,14 @@ func Lost(text string) bool {
 		(text == "#N/A" || strings.HasSuffix(text, "!") || text == "#NAME?" || strings.Trim(text, "#") == "")
 }
 
+// Code undoes what programs do to an id that they took for a number: 1001.0 is 1001.
+func Code(text string) string {
+	if n := len(text) - 2; n > 0 && text[n] == '.' && text[n+1] == '0' && strings.Trim(text[:n], "0123456789") == "" {
+		return text[:n]
+	}
+	return text
+}
+
 // Account undoes what programs do to an account that they took for a number:
 // 1234567890.0 and 1,234,567,890 are both 1234567890.
 func Account(text string) string {

@@ -48,6 +48,8 @@ type File struct {
 	DecimalMark byte              `json:"decimal_mark,omitempty"`
 	// AmountShift is the power of ten by which amounts are multiplied.
 	AmountShift int `json:"amount_shift,omitempty"`
+	// Scaled says that the settings give the scale, even if that is 1.
+	Scaled bool `json:"-"`
 	// Absent says that the table is not supplied, whatever files there are.
 	Absent bool `json:"absent,omitempty"`
 
@@ -263,7 +265,7 @@ func (f *File) readAmounts(mark, scale *node) {
 		return
 	}
 	shift, err := powerOfTen(scale.value)
-	if f.AmountShift = shift; err != nil {
+	if f.AmountShift, f.Scaled = shift, true; err != nil {
 		scale.fail("is %v: %v", scale.value, err)
 	}
 }
