@@ -76,17 +76,13 @@ func scanCatalog(rows pgx.Rows) (relations []relation, err error) {
 	return relations, nil
 }
 
-// text is SQL for the column's value as an export would spell it.
-func (c column) text() string {
+// text is SQL for the column's value as an export would spell it. zoned says
+// that the session's time zone is the company's.
+func (c column) text(zoned bool) string {
 	value := c.quoted
 	switch c.output {
-	case "timestamptz_out":
-		value = fmt.Sprintf("(%s AT TIME ZONE 'UTC')::text || 'Z'", value)
-		fallthrough
-	case "timestamp_out", "date_out":
-		if unlimited := map[string]string{"valid_from": "-infinity", "valid_to": "infinity"}[c.name]; unlimited != "" {
-			value = fmt.Sprintf("CASE WHEN %s <> '%s' THEN %s END", c.quoted, unlimited, value)
-		}
+	case "timestamptz_out", "timestamp_out", "date_out":
+		value = c.timeText(zoned)
 	case "array_out":
 		value = fmt.Sprintf("array_to_string(%s, ';')", value)
 	case "float4out", "float8out":
@@ -102,14 +98,32 @@ func (c column) text() string {
 	return fmt.Sprintf(`coalesce((%s)::text, '') COLLATE "C"`, value)
 }
 
+func (c column) timeText(zoned bool) string {
+	exact, cases := c.quoted+"::text", ""
+	if c.output == "timestamptz_out" {
+		exact = fmt.Sprintf("(%s AT TIME ZONE 'UTC')::text || 'Z'", c.quoted)
+	}
+	if unlimited := map[string]string{"valid_from": "-infinity", "valid_to": "infinity"}[c.name]; unlimited != "" {
+		cases = fmt.Sprintf("WHEN %s = '%s' THEN '' ", c.quoted, unlimited)
+	}
+	// A bare date is stored as midnight, which would put an approval before every change of its day.
+	if c.output != "timestamptz_out" || zoned {
+		cases += fmt.Sprintf("WHEN %[1]s = %[1]s::date THEN %[1]s::date::text ", c.quoted)
+	}
+	if cases == "" {
+		return exact
+	}
+	return "CASE " + cases + "ELSE " + exact + " END"
+}
+
 // rowsSQL selects each row's id and then its cells, in an order that only they decide.
-func (r relation) rowsSQL() string {
+func (r relation) rowsSQL(zoned bool) string {
 	cells, order := []string{"''::text"}, []string{"1"}
 	for i, c := range r.columns {
 		if c.name == controls.Columns(r.name)[0] {
-			cells[0] = "btrim(" + c.text() + ")"
+			cells[0] = "btrim(" + c.text(zoned) + ")"
 		}
-		cells, order = append(cells, c.text()), append(order, fmt.Sprint(i+2))
+		cells, order = append(cells, c.text(zoned)), append(order, fmt.Sprint(i+2))
 	}
 	return fmt.Sprintf("SELECT %s FROM %s ORDER BY %s", strings.Join(cells, ", "), r.quoted, strings.Join(order, ", "))
 }

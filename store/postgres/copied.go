@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/tieout/tieout/store/folder"
 )
@@ -30,7 +29,7 @@ func (c *copied) exists() bool {
 func (c *copied) fill(ctx context.Context, s *snapshot, settings settings) (err error) {
 	c.keys = map[string]*keys{}
 	for _, r := range s.relations {
-		if c.keys[r.name], err = c.write(ctx, s.conn, r); err != nil {
+		if c.keys[r.name], err = c.write(ctx, s, r); err != nil {
 			return err
 		}
 	}
@@ -49,7 +48,7 @@ func (c *copied) fill(ctx context.Context, s *snapshot, settings settings) (err 
 	return err
 }
 
-func (c *copied) write(ctx context.Context, conn *pgx.Conn, r relation) (*keys, error) {
+func (c *copied) write(ctx context.Context, s *snapshot, r relation) (*keys, error) {
 	file, err := os.OpenFile(filepath.Join(c.dir, r.name+".csv"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return nil, err
@@ -64,7 +63,7 @@ func (c *copied) write(ctx context.Context, conn *pgx.Conn, r relation) (*keys, 
 	text := appendRow([]byte("\ufeff"), header)
 	_, _ = out.Write(text)
 
-	rows, _ := conn.Query(ctx, r.rowsSQL())
+	rows, _ := s.conn.Query(ctx, r.rowsSQL(s.zoned))
 	defer rows.Close()
 	keys := &keys{table: r.name}
 	for line := 2; rows.Next(); line += lineEnds(text) {

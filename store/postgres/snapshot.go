@@ -19,6 +19,8 @@ const maxRead = 10 * time.Minute
 type snapshot struct {
 	conn      *pgx.Conn
 	relations []relation
+	// zoned says that the settings give the session its time zone.
+	zoned bool
 	// server differs after a restart, and so after a restore or a failover.
 	server string
 	// commits differs after any commit on the server. It is blank on a standby, which cannot tell.
@@ -27,7 +29,7 @@ type snapshot struct {
 
 // inSnapshot calls read under settings that leave nothing to the session's defaults.
 func (d database) inSnapshot(ctx context.Context, timezone string, read func(context.Context, *snapshot) error) error {
-	s := &snapshot{}
+	s := &snapshot{zoned: timezone != ""}
 	conn, err := d.start(ctx, func(ctx context.Context, conn *pgx.Conn) error {
 		var batch pgx.Batch
 		batch.Queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")

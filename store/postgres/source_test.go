@@ -79,6 +79,7 @@ func TestSource(t *testing.T) {
 		"conforms":                      conforms,
 		"gives the shared answers":      givesSharedAnswers,
 		"reads column types":            readsColumnTypes,
+		"takes midnight for the day":    takesMidnightForTheDay,
 		"keys ignore row order":         keysIgnoreRowOrder,
 		"sees edits of any kind":        seesEditsOfAnyKind,
 		"loads one state":               loadsOneState,

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tieout/tieout/controls"
+	"github.com/tieout/tieout/controls/controlstest"
 	"github.com/tieout/tieout/store/folder"
 	"github.com/tieout/tieout/store/postgres"
 	"github.com/tieout/tieout/store/postgres/postgrestest"
@@ -100,6 +101,25 @@ func readsColumnTypes(t *testing.T, server *postgrestest.Server) {
 	} {
 		url := database(t, server, oneChange+"CREATE VIEW payments AS SELECT 'PAY-1' payment_id, 'V1' vendor_id, date '2026-08-31' paid_at, "+value+" amount")
 		wantRows(t, export(t, openSource(t, url, dir)).Payments, func(r controls.Payment) []any { return []any{r.Amount} }, "["+want+"]")
+	}
+}
+
+func takesMidnightForTheDay(t *testing.T, server *postgrestest.Server) {
+	for value, want := range map[string]controls.Result{
+		"date '2026-08-10'":                  controls.Undetermined,
+		"timestamp '2026-08-10'":             controls.Undetermined,
+		"timestamptz '2026-08-10 00:00+09'":  controls.Undetermined,
+		"timestamp '2026-08-09'":             controls.Pass,
+		"timestamp '2026-08-10 00:00:01'":    controls.Pass,
+		"timestamptz '2026-08-10 00:00+00'":  controls.Pass,
+		"timestamptz '2026-08-10 05:00:01Z'": controls.Fail,
+	} {
+		url := database(t, server, oneChange+
+			"CREATE TABLE approvals AS SELECT 'APR-1' approval_id, 'CHG-1' change_id, 'approved' decision, 'U1' decided_by, "+value+" decided_at")
+		c := controlstest.Open(t, openSource(t, url, withSettings(t, "timezone = 'Asia/Seoul'")), "CHG-1")
+		if got := c.Row.Rules["R-02"]; got != want {
+			t.Errorf("approved at %s: R-02 is %s, want %s", value, got, want)
+		}
 	}
 }
 
