@@ -117,7 +117,7 @@ const maxPaymentPages = 1 << 24
 func (s *server) openCase(c call) (caseReply, error) {
 	payments := pageOf(c.query.Get("payments"), listPageSize, maxPaymentPages*listPageSize)
 	review, err := s.service.OpenReview(c.Context(), c.caller, evidence.CaseQuery{
-		ChangeID: c.query.Get("id"), Payments: payments.window(), FullAccounts: c.query.Get("full") == "true",
+		ChangeID: c.query.Get("id"), Payments: payments.window(), FullAccounts: c.fullAccounts(),
 	})
 	if err != nil {
 		return caseReply{}, err

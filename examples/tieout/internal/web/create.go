@@ -14,6 +14,7 @@ import (
 
 	"github.com/tieout/tieout/controls"
 	"github.com/tieout/tieout/evidence"
+	"github.com/tieout/tieout/examples/internal/cli"
 	"github.com/tieout/tieout/examples/tieout/internal/app"
 )
 
@@ -28,12 +29,9 @@ type mcpCommand struct {
 }
 
 func mcpArguments(dir, user string, folder *app.Folder) []string {
-	args := []string{"mcp", dir}
-	for _, flag := range [][2]string{{"as", user}, {"settings", folder.Settings}, {"state", folder.State},
-		{"encoding", folder.Encoding}, {"ledger", folder.Ledger}, {"source", folder.Source}} {
-		if flag[1] != "" {
-			args = append(args, "--"+flag[0]+"="+flag[1])
-		}
+	args := append([]string{"mcp", dir}, folder.Arguments()...)
+	if user != "" {
+		args = append(args, "--as="+user)
 	}
 	return args
 }
@@ -81,7 +79,7 @@ func (s *server) createCase(ctx context.Context, caller evidence.Caller, request
 }
 
 func createThrough(ctx context.Context, transport mcp.Transport, request createRequest) (reply createReply, err error) {
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "tieout-web", Version: app.Version()}, nil).Connect(ctx, transport, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "tieout-web", Version: cli.Version()}, nil).Connect(ctx, transport, nil)
 	if err != nil {
 		return reply, fmt.Errorf("%w: %w", errConnection, err)
 	}

@@ -32,6 +32,8 @@ func (s *server) newCall(r *http.Request) call {
 	return call{r.WithContext(ctx), caller, query}
 }
 
+func (c call) fullAccounts() bool { return c.query.Get("full") == "true" }
+
 func (s *server) progress(w http.ResponseWriter, _ *http.Request) {
 	writeJSON(w, http.StatusOK, map[string]int64{"percent": s.percentRead.Load()})
 }

@@ -30,7 +30,7 @@ type server struct {
 
 func (s *server) handler() http.Handler {
 	api := http.NewServeMux()
-	api.Handle("GET /api/progress", http.HandlerFunc(s.progress))
+	api.HandleFunc("GET /api/progress", s.progress)
 	api.Handle("GET /api/session", reading(s, s.session))
 	api.Handle("GET /api/overview", reading(s, overview))
 	api.Handle("GET /api/unlogged", reading(s, unloggedPage))
@@ -38,6 +38,7 @@ func (s *server) handler() http.Handler {
 	api.Handle("GET /api/cases", reading(s, casesPage))
 	api.Handle("GET /api/neighbours", reading(s, findNeighbours))
 	api.Handle("GET /api/case", answering(s, s.openCase))
+	api.HandleFunc("GET /api/export", s.export)
 	api.Handle("POST /api/conclusion", accepting(s, s.service.Conclude))
 	api.Handle("POST /api/sign-off", accepting(s, s.service.SignOff))
 	api.Handle("POST /api/addendum", accepting(s, s.addAddendum))

@@ -52,18 +52,24 @@ type flag struct {
 	Result controls.Result `json:"result,omitempty"`
 }
 
+// paidInBetween flags a payment that the reverted signal sums.
+const paidInBetween = "paid_in_between"
+
 const shownPayments = 3
 
 func timeline(c *controls.Case) []step {
-	steps := recordSteps(c)
+	steps, ofChange := recordSteps(c), []string{c.Change.Source.String()}
+	for _, source := range c.Change.MoreSources {
+		ofChange = append(ofChange, source.String())
+	}
 	for _, finding := range c.Rules {
 		if finding.Result == controls.Fail || finding.Result == controls.Undetermined {
-			pin(steps, flag{finding.RuleID, finding.Result}, finding.SourceIDs)
+			pin(steps, flag{finding.RuleID, finding.Result}, finding.SourceIDs, ofChange)
 		}
 	}
 	for _, signal := range c.Signals {
 		if signal.Escalates {
-			pin(steps, flag{ID: signal.Name}, signal.SourceIDs)
+			pin(steps, flag{ID: signal.Name}, signal.SourceIDs, ofChange)
 		}
 	}
 	steps = slices.DeleteFunc(steps, func(s step) bool {
@@ -118,35 +124,19 @@ func approvalOrder(decided, changed controls.Time) string {
 	return "unknown"
 }
 
-// culprits are the kinds of record in which a reader should look for a finding.
-// A finding also cites records that are in order, for comparison.
-func culprits(id string) []stepKind {
-	switch id {
-	case controls.WellFormed, controls.SharedAccount, controls.HolderMismatch, controls.FrequentChanges, controls.DormantVendor:
-		return nil
-	case controls.ApprovedInTime:
-		return []stepKind{approvalStep, noApprovalStep}
-	case controls.IndependentApprover, controls.ApproverUnauthorized:
-		return []stepKind{approvalStep}
-	case controls.AccountMatches:
-		return []stepKind{approvalStep, masterStep}
-	case controls.Reverted:
-		return []stepKind{otherChangeStep}
-	case controls.Unverified:
-		return []stepKind{checkStep}
-	case controls.PaidSoon, controls.PaidUnapproved, controls.PaidOtherAccount:
-		return []stepKind{paymentStep}
-	}
-	return []stepKind{approvalStep, checkStep, paymentStep, otherChangeStep, masterStep} // a host's rule
-}
-
-// pin flags the culprits that a finding cites or, with none, the change, which is steps[0].
-func pin(steps []step, f flag, cited []string) {
-	kinds, pinned := culprits(f.ID), false
+// pin flags the record that a finding is about, which it cites first after the
+// change. The rest it cites for comparison, but for the payments before a
+// reversal. With no such step, the flag goes to the change, which is steps[0].
+func pin(steps []step, f flag, cited, ofChange []string) {
+	cited = slices.DeleteFunc(slices.Clone(cited), func(id string) bool { return slices.Contains(ofChange, id) })
+	pinned := false
 	for i := range steps {
 		s := &steps[i]
-		if slices.Contains(kinds, s.Kind) && (s.Kind == noApprovalStep || slices.Contains(cited, s.SourceID)) {
+		switch place := slices.Index(cited, s.SourceID); {
+		case place == 0, s.Kind == noApprovalStep && f.ID == controls.ApprovedInTime && f.Result == controls.Fail:
 			s.Flags, pinned = append(s.Flags, f), true
+		case place > 0 && s.Kind == paymentStep && f.ID == controls.Reverted:
+			s.Flags = append(s.Flags, flag{ID: paidInBetween})
 		}
 	}
 	if !pinned {

@@ -61,7 +61,9 @@ export const post = async (path, body) => (await request(path, {}, { method: "PO
  * @param {string} name
  */
 export async function download(path, query, name) {
-  const file = await (await request(path, query, {})).blob().catch(offline);
+  const file = await (await request(path, query, {})).blob().catch(() => {
+    throw new Failure("interrupted", "");
+  });
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

@@ -72,7 +72,7 @@ function tone({ flags, kind }) {
  * @param {Session} session
  */
 function flagText({ id, result }, session) {
-  if (!result) return define(session.signals, id).title;
+  if (!result) return term("fault", define(session.signals, id).title);
   const fault = result === "fail" ? term("fault", id) : id;
   return fault === id ? `${id} ${term("result", result)}: ${define(session.rules, id).title}` : `${id} ${fault}`;
 }

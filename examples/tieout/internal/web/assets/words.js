@@ -188,6 +188,7 @@ export const words = {
   "fault.R-02": ["Not approved in time", "기한 내 승인 없음"],
   "fault.R-03": ["Approver not independent", "승인자 독립성 위반"],
   "fault.R-04": ["Account differs", "계좌 불일치"],
+  "fault.paid_in_between": ["Paid before the change back", "복원 전에 지급됨"],
   "duration.days": ["{n} {n|day|days}", "{n}일"],
   "duration.hours": ["{n} h", "{n}시간"],
   "duration.minutes": ["{n} min", "{n}분"],
@@ -309,6 +310,8 @@ export const words = {
   "help.conflict": ["Nothing was stored. Reload the page to see the review as it stands.", "아무것도 저장되지 않았습니다. 페이지를 새로 고쳐 현재 상태를 확인하세요."],
   "failure.connection_failed": ["Could not connect to the MCP server", "MCP 서버에 연결하지 못했습니다"],
   "help.connection_failed": ["The server mock-erp did not start, or stopped answering. Trying again cannot create the case twice.", "mock-erp 서버가 시작되지 않았거나 응답을 멈췄습니다. 다시 시도해도 사례가 중복 생성되지 않습니다."],
+  "failure.interrupted": ["The download broke off, so nothing was saved", "내려받기가 중단되어 파일을 저장하지 않았습니다"],
+  "help.interrupted": ["The exports may have changed meanwhile. Try again, or use tieout export.", "도중에 추출 자료가 바뀌었을 수 있습니다. 다시 시도하거나 tieout export를 사용하세요."],
   "failure.unexpected": ["The page met an error of its own", "페이지에서 오류가 발생했습니다"],
   "help.unexpected": ["Reload the page. The exports and the ledger are not affected.", "페이지를 새로 고치세요. 추출 자료와 기록에는 영향이 없습니다."],
 };
