@@ -15,7 +15,9 @@ import (
 // Verifier returns the user whom a bearer token stands for, having checked its
 // expiry too. An error that wraps [ErrInvalidToken] is answered with 401. Any
 // other means that the verifier could not tell, and is logged and answered with
-// 503, so that clients keep their tokens through an outage. No error text is sent.
+// 503, or for a tool call with a failed result whose status is "unavailable", so
+// that clients keep their tokens through an outage. Error text is logged, so it must
+// not quote the token, and is never sent.
 type Verifier func(ctx context.Context, token string) (user string, err error)
 
 // ErrInvalidToken says that a token is unknown, expired or revoked.
@@ -54,14 +56,13 @@ func (h *Handler) requireToken(next http.Handler) http.Handler {
 		user, err := h.userOf(r.Context(), fields[1])
 		switch {
 		case errors.Is(err, ErrInvalidToken):
-			h.options.Logger.DebugContext(r.Context(), "token refused", "error", err)
+			h.refusals.Do(func() { h.options.Logger.InfoContext(r.Context(), "token refused", "error", err) })
 			h.challenge(w, r, `error="invalid_token", `, "The token is unknown, expired or revoked. Get a new one.")
 		case err != nil:
 			if r.Context().Err() == nil {
-				h.options.Logger.ErrorContext(r.Context(), "cannot verify tokens", "error", err)
+				h.outages.Do(func() { h.options.Logger.ErrorContext(r.Context(), "cannot verify tokens", "error", err) })
 			}
-			w.Header().Set("Retry-After", "1")
-			http.Error(w, "Tokens cannot be verified now. Try again shortly.", http.StatusServiceUnavailable)
+			h.answerOutage(w, r)
 		default:
 			passUser.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), userKey{}, user)))
 		}

@@ -26,6 +26,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/time/rate"
 )
 
 const (
@@ -69,6 +70,8 @@ type Handler struct {
 	origins *http.CrossOriginProtection
 	mux     *http.ServeMux
 	open    openRequests
+	// Anyone can cause these, so each is logged at most once a second.
+	outages, refusals rate.Sometimes
 
 	draining      context.Context
 	drain         context.CancelFunc
@@ -93,6 +96,7 @@ func New(server *mcp.Server, verify Verifier, options Options) (*Handler, error)
 	}
 	options.Logger = cmp.Or(options.Logger, slog.Default())
 	h := &Handler{options: options, verify: verify, mux: http.NewServeMux(), probing: make(chan struct{}, 1)}
+	h.outages.Interval, h.refusals.Interval = time.Second, time.Second
 	h.draining, h.drain = context.WithCancel(context.Background())
 	if err := h.parseSites(); err != nil {
 		return nil, err

@@ -167,7 +167,6 @@ func TestTokensAndLimits(t *testing.T) {
 	expect(t, send("POST", url+"?access_token=for-ann", whoami, "Authorization: Basic for-ann"), "401")
 	expect(t, send("POST", url, whoami, "Authorization: Bearer wrong"), "401", `error="invalid_token"`)
 	expect(t, send("POST", url, whoami, "Authorization: Bearer for-"), "401")
-	expect(t, send("POST", url, whoami, "Authorization: Bearer outage"), "503", "Retry-After")
 	expect(t, send("POST", url, whoami+strings.Repeat(" ", 1000)), "413")
 	expect(t, send("GET", url, ""), "405")
 
@@ -179,6 +178,21 @@ func TestTokensAndLimits(t *testing.T) {
 	expect(t, send("GET", root+"/private", "", "Authorization: "), "401")
 	expect(t, send("GET", root+"/public", "", "Authorization: "), "open")
 	expect(t, send("GET", root+"/.well-known/oauth-protected-resource/mcp", "", "Authorization: "), `"resource":"`+url+`"`)
+}
+
+func TestAnOutageIsNotAnInvalidToken(t *testing.T) {
+	handler := newHandler(httpserve.Options{MaxBody: 1000}, func(context.Context) { t.Error("a tool ran with no verified token") })
+	handler.Handle("/private", http.NotFoundHandler())
+	root := start(t, handler)
+	const outage = "Authorization: Bearer outage"
+	expect(t, send("POST", root+"/mcp", strings.Replace(whoami, "whoami", "work", 1), outage),
+		"200", `"id":1`, `"isError":true`, `"structuredContent":{"status":"unavailable"`)
+	expect(t, send("POST", root+"/mcp", `{"jsonrpc":"2.0","id":"a","method":"tools/list"}`, outage),
+		"503", "Retry-After", `"id":"a"`, `"data":{"status":"unavailable"`)
+	for _, body := range []string{"", "{", "[" + whoami + "]", strings.Replace(whoami, `"id":1,`, "", 1), whoami + strings.Repeat(" ", 1000)} {
+		expect(t, send("POST", root+"/mcp", body, outage), "503", "Retry-After")
+	}
+	expect(t, send("POST", root+"/private", whoami, outage), "503")
 }
 
 func TestHostsAndOrigins(t *testing.T) {

@@ -32,6 +32,8 @@ type Listen struct {
 	DrainDelay time.Duration
 	// ShutdownTimeout is how long calls in flight get after that; 30 seconds by default.
 	ShutdownTimeout time.Duration
+	// Mux, if set, is served in place of the handler, which the host has mounted in it.
+	Mux http.Handler
 	// Started, if set, is told the URL of the MCP endpoint once it accepts connections.
 	Started func(url string)
 }
@@ -48,6 +50,9 @@ func ListenAndServe(ctx context.Context, h *Handler, listen Listen) error {
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(h.options.Logger.Handler(), slog.LevelWarn),
+	}
+	if listen.Mux != nil {
+		server.Handler = listen.Mux
 	}
 	scheme, serve := "http", server.Serve
 	if listen.CertFile != "" || listen.KeyFile != "" {
