@@ -33,7 +33,12 @@ func (f *HTTPFlags) Add(flags *pflag.FlagSet) {
 // Serve serves handler until ctx ends, and says on stderr where it listens.
 func (f *HTTPFlags) Serve(ctx context.Context, handler *httpserve.Handler, stderr io.Writer) error {
 	listen := f.Listen
-	listen.Started = func(url string) { fmt.Fprintln(stderr, "Serving MCP at", url) }
+	listen.Started = func(url string) {
+		fmt.Fprintln(stderr, "Serving MCP at", url)
+		if f.Listen.Started != nil {
+			f.Listen.Started(url)
+		}
+	}
 	err := httpserve.ListenAndServe(ctx, handler, listen)
 	if errors.Is(err, httpserve.ErrPlainHTTP) {
 		return fmt.Errorf("%w: give --tls-cert and --tls-key, or --allow-plain-http behind a proxy that ends TLS", err)
