@@ -123,5 +123,8 @@ func (f *file) checkEncoding(form form, data []byte, line int) error {
 	if at < 0 {
 		return nil
 	}
-	return fmt.Errorf("%s:%d: the text %s: %s", f.name, line+split.Lines(string(data[:at])), problem, fmt.Sprintf(fix, f.export.config.Name, f.table.Name))
+	fix = fmt.Sprintf(fix, f.export.config.Name, f.table.Name)
+	return encodingError{fmt.Errorf("%s:%d: the text %s: %s", f.name, line+split.Lines(string(data[:at])), problem, fix)}
 }
+
+type encodingError struct{ error }

@@ -27,6 +27,7 @@ type decoder struct {
 	needed, named int
 	// timed says that every record has a time, in the anchor.
 	timed, fieldLog, sawField bool
+	unpadded                  bool
 
 	calendar *controls.Calendar
 	layouts  map[schema.Column]cell.Layout
@@ -48,7 +49,7 @@ type decoder struct {
 
 func (f *file) decoder(l *layout, c *choices) *decoder {
 	d := &decoder{
-		file: f, layout: l, at: l.At, choices: c, fieldLog: l.isFieldLog(), anchor: -1,
+		file: f, layout: l, at: l.At, choices: c, fieldLog: l.isFieldLog(), anchor: -1, unpadded: f.options.Unpadded,
 		rows: split.Rows{Separator: l.Separator, OneLine: l.Form.Workbook, Cells: make([]string, 0, len(l.Header))},
 	}
 	if f.options.Zone != nil {
@@ -125,6 +126,9 @@ func (d *decoder) name(c schema.Column) string {
 	text := d.text(c)
 	if text != "" && (cell.Absent(text) || text[0] == '#' && d.lost(c, text)) {
 		return ""
+	}
+	if d.unpadded && c.IsKey() {
+		return cell.Unpadded(cell.Code(text))
 	}
 	return cell.Code(text)
 }

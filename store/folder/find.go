@@ -138,31 +138,36 @@ func locateTable(dir string, names []string, table schema.Table, c *config.Confi
 	return l, nil
 }
 
-// candidatesFor returns the files that are named for the table. One in a format
-// that cannot be read counts only if there is no other.
+// candidatesFor returns the files that are named for the table. One with a date
+// or a number beside that name counts only if there is no other, and one in a
+// format that cannot be read comes last.
 func candidatesFor(table schema.Table, names []string, c *config.Config) []string {
-	var readable, others []string
+	var exact, numbered, unreadable []string
 	for _, name := range names {
 		stem := strings.TrimSuffix(name, filepath.Ext(name))
 		if isReadable(stem) { // Windows hides the first extension of vendors.csv.csv
 			stem = strings.TrimSuffix(stem, filepath.Ext(stem))
 		}
-		named := table.NamesFile(stem)
+		named := table.NamesFile(strings.Trim(schema.Fold(stem), "0123456789년월일"))
 		for _, other := range c.Files {
 			named = named && !sameName(other.File, name)
 		}
 		switch {
 		case !named:
-		case isReadable(name):
-			readable = append(readable, name)
+		case !isReadable(name):
+			unreadable = append(unreadable, name)
+		case table.NamesFile(stem):
+			exact = append(exact, name)
 		default:
-			others = append(others, name)
+			numbered = append(numbered, name)
 		}
 	}
-	if len(readable) > 0 {
-		return readable
+	for _, candidates := range [][]string{exact, numbered} {
+		if candidates != nil {
+			return candidates
+		}
 	}
-	return others
+	return unreadable
 }
 
 func sameName(a, b string) bool { return strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b)) }

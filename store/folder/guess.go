@@ -21,11 +21,13 @@ type candidate struct {
 	file, sheet string
 	form        form
 	head        []byte
+	undecoded   bool
 }
 
 // guess names a file in the settings for each table that has none, where the
-// headers of exactly one unused file or sheet suit that table best.
-func (e *export) guess(ctx context.Context, names []string) (guessed map[string]bool) {
+// headers of exactly one unused file or sheet suit that table best. It also
+// lists those whose start is not valid in their encoding.
+func (e *export) guess(ctx context.Context, names []string) (guessed map[string]bool, undecoded []string) {
 	unused, lacking := slices.Clone(names), map[string]bool{}
 	for _, table := range schema.Tables() {
 		options := e.config.Files[table.Name]
@@ -36,6 +38,9 @@ func (e *export) guess(ctx context.Context, names []string) (guessed map[string]
 	suited := map[string][]candidate{}
 	for _, name := range unused {
 		for _, c := range e.candidatesIn(ctx, name) {
+			if c.undecoded {
+				undecoded = append(undecoded, name)
+			}
 			table := e.tableFor(c)
 			suited[table] = append(suited[table], c)
 		}
@@ -46,7 +51,7 @@ func (e *export) guess(ctx context.Context, names []string) (guessed map[string]
 			e.config.Files[table].File, e.config.Files[table].Sheet = candidates[0].file, candidates[0].sheet
 		}
 	}
-	return guessed
+	return guessed, undecoded
 }
 
 // candidatesIn passes over a file that cannot be read, which stays unused.
@@ -66,7 +71,7 @@ func (e *export) candidatesIn(ctx context.Context, name string) (candidates []ca
 	defer raw.Close()
 	if !form.Workbook {
 		head, _ := io.ReadAll(transform.NewReader(io.LimitReader(raw, chunkBytes), unicode.BOMOverride(form.encoding().NewDecoder())))
-		return []candidate{{file: name, form: form, head: head}}
+		return []candidate{{file: name, form: form, head: head, undecoded: f.checkEncoding(form, wholeLines(head), 1) != nil}}
 	}
 	book, err := workbook.Open(ctx, raw, f.Size)
 	if err != nil {
@@ -74,7 +79,7 @@ func (e *export) candidatesIn(ctx context.Context, name string) (candidates []ca
 	}
 	for _, sheet := range book.Sheets {
 		if head, err := sheetHead(ctx, book, sheet); err == nil && !sheet.Hidden {
-			candidates = append(candidates, candidate{name, sheet.Name, form, head})
+			candidates = append(candidates, candidate{file: name, sheet: sheet.Name, form: form, head: head})
 		}
 	}
 	if len(book.Sheets) == 1 && len(candidates) == 1 {

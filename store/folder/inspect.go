@@ -2,6 +2,7 @@ package folder
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -19,6 +20,10 @@ type Inspection struct {
 	Tables []TableReport
 	// Unused are the files that no table takes.
 	Unused []string
+	// Undecoded are the files, used or not, that are not valid in their encoding.
+	Undecoded []string
+	// Doubts are signs that two files spell the same ids differently.
+	Doubts []string
 	// Err is a fault that lies in no one table.
 	Err error
 }
@@ -56,6 +61,20 @@ type ColumnReport struct {
 // Inspect reads every file in dir as far as it can, and writes nothing there. It
 // fails only if the folder or the settings cannot be read.
 func Inspect(ctx context.Context, dir string, options Options) (*Inspection, error) {
+	name, text, err := settingsText(dir, options)
+	if err != nil {
+		return nil, err
+	}
+	return inspect(ctx, dir, options, name, text)
+}
+
+// InspectAnew is as [Inspect], for settings that are yet to be written: any that
+// are there count for nothing.
+func InspectAnew(ctx context.Context, dir string, options Options) (*Inspection, error) {
+	return inspect(ctx, dir, options, filepath.Base(settingsPath(dir, options)), nil)
+}
+
+func inspect(ctx context.Context, dir string, options Options, name string, text []byte) (*Inspection, error) {
 	scratch, err := os.MkdirTemp("", "tieout-")
 	if err != nil {
 		return nil, err
@@ -63,10 +82,6 @@ func Inspect(ctx context.Context, dir string, options Options) (*Inspection, err
 	defer os.RemoveAll(scratch)
 	options.State = scratch
 	s, err := New(dir, options)
-	if err != nil {
-		return nil, err
-	}
-	name, text, err := settingsText(s.dir, options)
 	if err != nil {
 		return nil, err
 	}
@@ -78,8 +93,9 @@ func Inspect(ctx context.Context, dir string, options Options) (*Inspection, err
 	if err != nil {
 		return nil, err
 	}
-	guessed := e.guess(ctx, names)
-	found := &Inspection{Settings: e.config.Settings, Unused: slices.Clone(names)}
+	guessed, undecoded := e.guess(ctx, names)
+	found := &Inspection{Settings: e.config.Settings, Unused: slices.Clone(names), Undecoded: undecoded}
+	var ids idColumns
 	for _, table := range schema.Tables() {
 		report := TableReport{Table: table.Name, Guessed: guessed[table.Name]}
 		l, err := locateTable(s.dir, names, table, e.config)
@@ -89,11 +105,14 @@ func Inspect(ctx context.Context, dir string, options Options) (*Inspection, err
 			if report.Guessed {
 				report.File = l.options.File
 			}
-			report.Err = e.inspect(ctx, &l, &report)
+			report.Err = e.inspect(ctx, &l, &report, &ids)
+			if errors.As(report.Err, new(encodingError)) && !report.Guessed {
+				found.Undecoded = append(found.Undecoded, l.name)
+			}
 		}
 		found.Tables = append(found.Tables, report)
 	}
-	found.Err = e.checkZones()
+	found.Err, found.Doubts = e.checkZones(), ids.doubts()
 	return found, ctx.Err()
 }
 
@@ -105,7 +124,7 @@ func (e *export) fileAt(ctx context.Context, l *located) (*file, error) {
 	return newFile(e, entry{l, t})
 }
 
-func (e *export) inspect(ctx context.Context, at *located, report *TableReport) error {
+func (e *export) inspect(ctx context.Context, at *located, report *TableReport, ids *idColumns) error {
 	f, err := e.fileAt(ctx, at)
 	if err != nil {
 		return err
@@ -123,7 +142,11 @@ func (e *export) inspect(ctx context.Context, at *located, report *TableReport) 
 		return err
 	}
 	f.layout, e.entries = l, append(e.entries, f.entry)
-	last, err := f.scanAlone(ctx)
+	var last *decoder
+	err = f.scanAlone(ctx, func(d *decoder) {
+		last = d
+		ids.add(d)
+	})
 	if last != nil {
 		report.listUnknown(last)
 	}

@@ -53,7 +53,7 @@ func (f *file) spell(ctx context.Context, change controls.Change) ([]byte, error
 		if other.scanned.Load() != nil || other != f && (f.options.Zone != nil || zoned+bare != "") {
 			continue
 		}
-		if _, err := other.scanAlone(ctx); err != nil {
+		if err := other.scanAlone(ctx, func(*decoder) {}); err != nil {
 			return nil, err
 		}
 	}

@@ -190,9 +190,10 @@ func TestSpellingsReadAsTheCleanFolder(t *testing.T) {
 func TestFileNames(t *testing.T) {
 	for _, names := range [][]string{
 		{logName, "Vendor Changes.CSV", "approvals.csv", "APPROVALS.txt", "vendors.csv", "vendors.csv.csv", "payments.csv", "Payments.tsv"},
+		{logName, "vendor_changes (1).csv", "approvals.csv", "approvals_2026-08-31.csv", "payments.csv", "2026년 8월 지급내역.csv"},
 		{logName, norm.NFD.String("거래처 계좌변경 내역.csv"), "approvals.csv", "결재내역.csv", "vendors.csv", "거래처마스터.csv", "users.csv", "사용자.csv"},
 	} {
-		renamed := files{"~$vendor_changes.xlsx": "", "._approvals.csv": "\x00", "notes.txt": "\xff", "approvals.xls": ""}
+		renamed := files{"~$vendor_changes.xlsx": "", "._approvals.csv": "\x00", "notes.txt": "\xff", "approvals.xls": "", "evidence (2).csv": ""}
 		for name, text := range clean(t) {
 			renamed[translated(names...)(name)] = text
 		}

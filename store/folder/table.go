@@ -77,15 +77,13 @@ func (t table[R]) firstScan(ctx context.Context, yield func([]R) error, progress
 	return nil
 }
 
-// scanAlone scans a file for its state and faults, and keeps no record. It
-// returns the decoder that read them, if there were any.
-func (f *file) scanAlone(ctx context.Context) (used *decoder, err error) {
+// scanAlone scans a file for its state and faults, and keeps no record.
+func (f *file) scanAlone(ctx context.Context, visit func(*decoder)) error {
 	rows := table[struct{}]{f, func(d *decoder, _ *struct{}) {
-		used = d
 		d.anyRecord()
+		visit(d)
 	}}
-	err = rows.firstScan(ctx, func([]struct{}) error { return nil }, func(_, _ int64) {})
-	return used, err
+	return rows.firstScan(ctx, func([]struct{}) error { return nil }, func(_, _ int64) {})
 }
 
 // scanOn reads the text from s.End, and brings s up to date. The hash has seen

@@ -182,6 +182,19 @@ func TestAPersonWhoseIDPassedThroughANumberIsStillThatPerson(t *testing.T) {
 	same(t, []string{"41 review pass pass fail not_tested"}, verdicts(t, source))
 }
 
+func TestStripLeadingZeros(t *testing.T) {
+	contents := files{
+		logName:         "change_id,vendor_id,changed_by,changed_at,new_account\n041,0000100234,01001,2026-08-03,01111\n",
+		"approvals.csv": "change_id,decision,decided_by,decided_at,account\n41,approved,1001,2026-08-02,01111\n",
+		"vendors.csv":   "vendor_id,account\n100234,01111\n",
+	}
+	source, dir := sourceOf(t, contents)
+	same(t, []string{"041 review pass fail not_applicable undetermined shared_account"}, verdicts(t, source))
+	write(t, dir, files{"tieout.toml": "strip_leading_zeros = true"})
+	same(t, []string{"41 review pass pass fail pass"}, verdicts(t, source))
+	same(t, "01111", loaded(t, source).Changes[0].NewAccount)
+}
+
 func TestEveryRowIsAccountedFor(t *testing.T) {
 	source, _ := sourceOf(t, files{logName: "Vendor changes\n\n" + logHeader + logRow + ",,,\n" + logHeader +
 		"C2,V2,U1,U2,2026-08-23,1,2,\"two\r\nlines\",\n" + // lines 7 and 8

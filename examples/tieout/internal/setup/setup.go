@@ -66,21 +66,21 @@ type request struct {
 }
 
 func (r request) run(ctx context.Context, a *app.App) error {
-	path, options := cmp.Or(r.options.Settings, filepath.Join(r.shownDir, folder.SettingsFile)), r.options
+	path, inspect := cmp.Or(r.options.Settings, filepath.Join(r.shownDir, folder.SettingsFile)), folder.Inspect
 	if !r.check {
 		if _, err := os.Lstat(path); err == nil && !r.force {
 			return fmt.Errorf("%s is already there, and was left as it is: use --check to see how the folder is read with it, or --force to replace it", path)
 		}
-		options.Settings = os.DevNull // the new file starts from nothing
+		inspect = folder.InspectAnew
 	}
-	found, err := folder.Inspect(ctx, r.dir, options)
+	found, err := inspect(ctx, r.dir, r.options)
 	if err != nil {
 		return err
 	}
 	if len(found.Unused) == 0 && !hasFiles(found) {
 		return fmt.Errorf("%s holds no .csv, .tsv, .txt or .xlsx file: put the exports there first", r.shownDir)
 	}
-	result, err := summarize(ctx, found)
+	result, err := summarize(ctx, found, r.check)
 	if err != nil {
 		return err
 	}

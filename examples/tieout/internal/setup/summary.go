@@ -14,12 +14,15 @@ import (
 // summary is what init prints. A file with no header shows its cells as headers,
 // so whatever comes from a file is masked.
 type summary struct {
-	Written  string         `json:"written,omitempty"`
-	Ready    bool           `json:"ready"`
-	Tables   []tableSummary `json:"tables"`
-	Unused   []string       `json:"unused_files"`
-	Problems []string       `json:"problems"`
-	Coverage []controls.Gap `json:"coverage"`
+	Written string         `json:"written,omitempty"`
+	Ready   bool           `json:"ready"`
+	Tables  []tableSummary `json:"tables"`
+	Unused  []string       `json:"unused_files"`
+	// Undecoded are the files that are not valid in their encoding.
+	Undecoded []string       `json:"undecoded_files"`
+	Problems  []string       `json:"problems"`
+	Doubts    []string       `json:"doubts"`
+	Coverage  []controls.Gap `json:"coverage"`
 	// Waive lists the rules that keep every case in review unless they are waived.
 	Waive []string `json:"waive"`
 }
@@ -49,8 +52,15 @@ func masked(texts []string) []string {
 	return out
 }
 
-func summarize(ctx context.Context, found *folder.Inspection) (*summary, error) {
-	s := &summary{Unused: append([]string{}, found.Unused...), Problems: []string{}, Waive: []string{}}
+// summarize describes a folder. With kept settings, nothing will name a file that was picked by its headers.
+func summarize(ctx context.Context, found *folder.Inspection, kept bool) (*summary, error) {
+	s := &summary{
+		Unused: append([]string{}, found.Unused...), Undecoded: append([]string{}, found.Undecoded...),
+		Problems: []string{}, Doubts: []string{}, Coverage: []controls.Gap{}, Waive: []string{},
+	}
+	for _, doubt := range found.Doubts {
+		s.Doubts = append(s.Doubts, maskQuoted(doubt))
+	}
 	problem := func(err error) {
 		if err != nil {
 			s.Problems = append(s.Problems, maskQuoted(err.Error()))
@@ -66,6 +76,14 @@ func summarize(ctx context.Context, found *folder.Inspection) (*summary, error) 
 		} else if table.Err == nil && table.Table == controls.ChangesTable {
 			problem(fmt.Errorf(`no file was recognized as the change log: add file = "NAME" under [%s]`, table.Table))
 		}
+		if table.Guessed && kept {
+			lines := "file = " + quote(table.File)
+			if table.Sheet != "" {
+				lines += " and sheet = " + quote(table.Sheet)
+			}
+			s.Problems = append(s.Problems, fmt.Sprintf(`%s looks like the %s export, but a run would not read it: add %s under [%[2]s], or file = "" to do without`,
+				quote(table.File), table.Table, lines))
+		}
 		for _, column := range table.Columns {
 			if column.Headers == nil {
 				t.Absent = append(t.Absent, column.Name)
@@ -79,7 +97,9 @@ func summarize(ctx context.Context, found *folder.Inspection) (*summary, error) 
 		s.Tables = append(s.Tables, t)
 	}
 	problem(found.Err)
-	s.Ready = len(s.Problems) == 0
+	if s.Ready = len(s.Problems) == 0; found.Tables[0].File == "" {
+		return s, nil // with no change log, advice on waiving would mislead
+	}
 	return s, s.cover(ctx, found)
 }
 
@@ -134,96 +154,11 @@ func (s *summary) cover(ctx context.Context, found *folder.Inspection) error {
 	view := population.View(controls.English)
 	defer view.Close()
 	gaps, err := view.Coverage()
-	s.Coverage = slices.DeleteFunc(gaps, func(gap controls.Gap) bool { return gap.State == "note" || gap.Subject == "accounts" })
+	s.Coverage = slices.DeleteFunc(append(s.Coverage, gaps...), func(gap controls.Gap) bool { return gap.State == "note" || gap.Subject == "accounts" })
 	for i, gap := range s.Coverage {
 		if s.Coverage[i].Count = 0; gap.State == "not_tested" && gap.Count > 0 {
 			s.Waive = append(s.Waive, gap.Subject)
 		}
 	}
 	return err
-}
-
-func (s *summary) text(r request) string {
-	var out strings.Builder
-	line := func(format string, args ...any) { fmt.Fprintf(&out, format+"\n", args...) }
-	for _, t := range s.Tables {
-		if t.File == "" {
-			line("%s: no file", t.Table)
-			continue
-		}
-		line("%s: %s", t.Table, t.describe())
-		var same []string
-		for _, m := range t.Matched {
-			if len(m.Texts) == 1 && m.Texts[0] == m.Column {
-				same = append(same, m.Column)
-			} else {
-				line("  %-14s <- %s", m.Column, strings.Join(quoted(m.Texts), " + "))
-			}
-		}
-		for _, list := range []match{{"matched", same}, {"not found", t.Absent}, {"ignored", quoted(t.Ignored)}} {
-			if len(list.Texts) > 0 {
-				line("  %s: %s", list.Column, strings.Join(list.Texts, ", "))
-			}
-		}
-		for _, m := range t.Unknown {
-			line("  unknown words in %s: %s", m.Column, strings.Join(quoted(m.Texts), ", "))
-		}
-	}
-	if len(s.Unused) > 0 {
-		line("\nFiles not used: %s", strings.Join(quoted(s.Unused), ", "))
-		line(`  To use one, add file = "NAME" under its table. If it is from Korean Excel, try --encoding cp949.`)
-	}
-	if len(s.Coverage) > 0 {
-		line("\nWhat this folder cannot support")
-		for _, gap := range s.Coverage {
-			line("  %-21s %-10s %s", gap.Subject, strings.ReplaceAll(gap.State, "_", " "), gap.Reason)
-		}
-	}
-	if len(s.Waive) > 0 {
-		line("  A rule that is not tested sends every case to review. Supply what it lacks or, if you cannot,")
-		line("  add waive = %s at the top of the settings. A waived rule's failures still count.", list(s.Waive))
-	}
-	if len(s.Problems) > 0 {
-		line("\nTo fix before a run")
-		for _, problem := range s.Problems {
-			line("  %s", problem)
-		}
-	}
-	if line(""); s.Written != "" {
-		line("Wrote %s.", s.Written)
-	}
-	arguments := argument(r.shownDir)
-	if r.options.Settings != "" {
-		arguments += " --settings " + argument(r.options.Settings)
-	}
-	if r.check && r.options.Encoding != "" {
-		arguments += " --encoding " + argument(r.options.Encoding)
-	}
-	if s.Ready {
-		line("Next: tieout run %s", arguments)
-	} else {
-		line("Edit the settings, then: tieout init %s --check", arguments)
-	}
-	return out.String()
-}
-
-func argument(text string) string {
-	if strings.ContainsAny(text, " ()&;") {
-		return `"` + text + `"`
-	}
-	return text
-}
-
-func (t tableSummary) describe() string {
-	text := quote(t.File)
-	if t.Sheet != "" {
-		text += ", sheet " + quote(t.Sheet)
-	}
-	if t.Guessed {
-		text += ", picked by its headers"
-	}
-	if t.Rows == nil {
-		return text + ", cannot be read yet"
-	}
-	return text + fmt.Sprintf(" (rows: %d used, %d skipped, %d unreadable)", t.Rows.Used, t.Rows.Skipped, t.Rows.Unreadable)
 }

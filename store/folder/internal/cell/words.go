@@ -65,6 +65,14 @@ func Code(text string) string {
 	return text
 }
 
+// Unpadded drops the leading zeros of an id that is a number.
+func Unpadded(id string) string {
+	if len(id) < 2 || id[0] != '0' || strings.Trim(id, "0123456789") != "" {
+		return id
+	}
+	return id[min(len(id)-len(strings.TrimLeft(id, "0")), len(id)-1):]
+}
+
 // Account undoes what programs do to an account that they took for a number:
 // 1234567890.0 and 1,234,567,890 are both 1234567890.
 func Account(text string) string {

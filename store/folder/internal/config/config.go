@@ -50,6 +50,8 @@ type File struct {
 	AmountShift int `json:"amount_shift,omitempty"`
 	// Scaled says that the settings give the scale, even if that is 1.
 	Scaled bool `json:"-"`
+	// Unpadded drops the leading zeros of change, vendor and user ids.
+	Unpadded bool `json:"unpadded,omitempty"`
 	// Absent says that the table is not supplied, whatever files there are.
 	Absent bool `json:"absent,omitempty"`
 
@@ -109,8 +111,10 @@ func Parse(name string, text []byte, encodingName string) (*Config, error) {
 	access.refuseOthers()
 
 	c.Encoding = cmp.Or(encodingName, encodingOf(root.get("encoding")))
+	unpadded := root.get("strip_leading_zeros").flag()
 	for _, table := range schema.Tables() {
 		file := readFile(root.get(table.Name), table)
+		file.Unpadded = unpadded
 		file.Encoding, file.Zone = cmp.Or(file.Encoding, c.Encoding), cmp.Or(file.Zone, c.Zone)
 		c.Files[table.Name] = file
 	}

@@ -74,6 +74,9 @@ func (c Column) String() string { return names[c] }
 // IsTime reports whether the column holds times.
 func (c Column) IsTime() bool { return c >= RequestedAt && c <= ValidTo }
 
+// IsKey reports whether the column names a record, a vendor or a person.
+func (c Column) IsKey() bool { return c <= VerifiedBy }
+
 // IsPerson reports whether the column names who acted.
 func (c Column) IsPerson() bool { return c >= RequestedBy && c <= VerifiedBy }
 

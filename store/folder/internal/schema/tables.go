@@ -12,7 +12,7 @@ const (
 	newOnes  = "newaccountno newaccountnumber newbankaccount newbankaccountno newbankaccountnumber newiban accountafter " +
 		"변경후계좌 변경후계좌번호 계좌번호변경후 신규계좌 신규계좌번호 신계좌 신계좌번호 새계좌 새계좌번호 변경계좌 변경계좌번호"
 	newBanks = "newbankcode newbankkey 변경후은행코드 신규은행코드 | newbankname 변경후은행 변경후은행명 신규은행 신규은행명 변경은행 새은행"
-	banks    = "bankcode bankkey bankid bankl 은행코드 금융기관코드 | bankname 은행 은행명 금융기관 거래은행"
+	banks    = "bankcode bankkey bankid bankl 은행코드 금융기관코드 | bankbranchno routingnumber sortcode | bankname 은행 은행명 금융기관 거래은행"
 	moments  = "datetime dateandtime timestamp 일시 | date 일자 날짜"
 	clocks   = "| time 시간 시각"
 )
@@ -20,7 +20,7 @@ const (
 // Tables returns every table, the change log first.
 func Tables() []Table {
 	master := []Spec{
-		{Column: VendorID, headers: vendors},
+		{Column: VendorID, headers: vendors + "| 코드"},
 		{Column: VendorName, headers: "suppliername 거래처명 거래처이름 공급업체명 업체명 협력사명 구매처명 | name name1 companyname 상호 상호명 회사명"},
 		{Column: Status, headers: "vendorstatus 거래처상태 거래상태 | 상태 | " + activeFlags, values: activity},
 		{Column: Bank, headers: banks},
@@ -31,7 +31,7 @@ func Tables() []Table {
 		changes(), approvals(),
 		{
 			Name: controls.VendorsTable, Required: []Column{VendorID, Account}, Columns: master,
-			files: "vendor vendormaster vendorlist suppliers suppliermaster 거래처 거래처마스터 거래처목록 거래처정보 거래처계좌 공급업체 기말거래처",
+			files: "vendor vendormaster vendorlist vendorbankaccounts suppliers suppliermaster lfbk 거래처 거래처등록 거래처마스터 거래처목록 거래처정보 거래처계좌 공급업체 기말거래처",
 		}, {
 			Name: controls.OpeningTable, Required: []Column{VendorID, Account}, Columns: master,
 			files: "vendoropening openingvendors vendormasteropening suppliersopening 기초거래처 거래처기초 기초거래처마스터 거래처마스터기초",
@@ -43,11 +43,11 @@ func Tables() []Table {
 func changes() Table {
 	return Table{
 		Name: controls.ChangesTable, Required: []Column{VendorID, ChangedAt},
-		files: "vendorchange changes changelog changelogentries vendorchangelog vendorbankchanges bankchanges supplierchanges " +
+		files: "vendorchange changes changelog changelogentries vendorchangelog vendorbankchanges bankchanges supplierchanges systemnotes cdpos " +
 			"계좌변경 계좌변경내역 계좌변경이력 거래처변경 거래처변경내역 거래처변경이력 거래처계좌변경 거래처계좌변경내역 거래처계좌변경이력 변경내역 변경이력",
 		Columns: []Spec{
 			{Column: ChangeID, headers: changeIDs},
-			{Column: VendorID, headers: vendors + "| primarykeyfield1value recordid objectid | record"},
+			{Column: VendorID, headers: vendors + "| primarykeyfield1value recordid objectid objectvalue | record"},
 			{Column: RequestedBy, headers: "requesterid requestorid requestedbyid 요청자id 요청자사번 신청자id 신청자사번 | requester requestor submittedby 요청자 신청자 변경요청자 | 기안자"},
 			{
 				Column: RequestedAt, headers: "requestdatetime 요청일시 신청일시 변경요청일시 | requestedon requestdate requesteddate 요청일 요청일자 신청일 신청일자 | submittedat 기안일시 기안일",
@@ -82,7 +82,7 @@ func changes() Table {
 func approvals() Table {
 	return Table{
 		Name: controls.ApprovalsTable, Required: []Column{Decision, DecidedBy, DecidedAt},
-		files: "approval approvallog approvalhistory 결재 결재내역 결재이력 승인 승인내역 승인이력 전자결재",
+		files: "approval approvallog approvalhistory approvalentries confirmations 결재 결재내역 결재이력 승인 승인내역 승인이력 전자결재",
 		Columns: []Spec{
 			{Column: ApprovalID, headers: "approvalno approvalnumber 결재번호 결재id 승인번호 승인id | 결재문서번호 문서번호 documentno"},
 			{Column: ChangeID, headers: changeIDs},
@@ -92,11 +92,12 @@ func approvals() Table {
 				Column: Decision, values: decisions, headers: "approvalresult approvaldecision 결재결과 승인결과 | result outcome 결과 결정 처리결과" +
 					"| approvalstatus 결재상태 승인상태 | " + approvedFlags + " | action 결재구분 승인구분 | status 상태",
 			},
-			{Column: DecidedBy, headers: "approverid 결재자id 결재자사번 승인자id 승인자사번 | approver approvedby 결재자 승인자 결정자 | 처리자 userid"},
+			{Column: DecidedBy, headers: "approverid 결재자id 결재자사번 승인자id 승인자사번 | approver approvedby 결재자 승인자 결정자 | confirmedby 최종결재자 최종승인자 | 처리자 userid"},
 			{
 				Column: DecidedAt, headers: "approvedat approvaldatetime 결재일시 승인일시 결정일시 " +
-					"| decidedon decisiondate approvedon approvaldate approveddate 결재일 결재일자 승인일 승인일자 | 처리일시 처리일자 처리일 |" + moments,
-				clocks: "decisiontime approvaltime approvedtime 결재시간 결재시각 승인시간 승인시각" + clocks,
+					"| decidedon decisiondate approvedon approvaldate approveddate 결재일 결재일자 승인일 승인일자 " +
+					"| confirmedat confirmationdate 결재완료일시 최종결재일시 | 완료일시 결재완료일 최종결재일 | 처리일시 처리일자 처리일 |" + moments,
+				clocks: "decisiontime approvaltime approvedtime confirmationtime confirmtime 결재시간 결재시각 승인시간 승인시각" + clocks,
 			},
 			{Column: Account, headers: "approvedaccount 승인계좌 승인계좌번호 | newaccount " + newOnes + "|" + accounts + "| iban"},
 			{Column: Bank, headers: "newbank 승인은행 " + newBanks + "|" + banks},
@@ -129,18 +130,18 @@ func evidence() Table {
 func payments() Table {
 	return Table{
 		Name: controls.PaymentsTable, Required: []Column{VendorID, Amount, PaidAt},
-		files: "payment paymentlog paymenthistory vendorpayments 지급 지급내역 지급이력 대금지급 대금지급내역 이체내역 송금내역",
+		files: "payment paymentlog paymenthistory vendorpayments billpayments reguh 지급 지급내역 지급이력 대금지급 대금지급내역 이체내역 송금내역",
 		Columns: []Spec{
-			{Column: PaymentID, headers: "paymentno paymentnumber 지급번호 지급id 이체번호 | documentno documentnumber 전표번호"},
+			{Column: PaymentID, headers: "paymentno paymentnumber 지급번호 지급id 이체번호 | vblnr documentno documentnumber 전표번호"},
 			{Column: VendorID, headers: vendors},
-			{Column: Account, headers: "payeeaccount beneficiaryaccount 입금계좌 입금계좌번호 수취계좌 수취계좌번호 | 지급계좌 지급계좌번호 |" + accounts + "| iban"},
-			{Column: Amount, headers: "paymentamount paidamount amountpaid 지급금액 지급액 이체금액 송금액 | 금액"},
+			{Column: Account, headers: "payeeaccount beneficiaryaccount zbnkn 입금계좌 입금계좌번호 수취계좌 수취계좌번호 | 지급계좌 지급계좌번호 |" + accounts + "| iban"},
+			{Column: Amount, headers: "paymentamount paidamount amountpaid rwbtr 지급금액 지급액 이체금액 송금액 | 금액"},
 			{Column: Currency, headers: "currencycode ccy curr waers 통화 통화코드 화폐"},
 			{
-				Column: PaidAt, headers: "paymentdatetime 지급일시 이체일시 | paidon paiddate datepaid paymentdate 지급일 지급일자 이체일 이체일자 송금일 |" + moments,
+				Column: PaidAt, headers: "paymentdatetime 지급일시 이체일시 | paidon paiddate datepaid paymentdate zaldt 지급일 지급일자 이체일 이체일자 송금일 |" + moments,
 				clocks: "paymenttime paidtime 지급시간 지급시각 이체시간 이체시각" + clocks,
 			},
-			{Column: Status, headers: "paymentstatus 지급상태 이체상태 | 상태 처리상태", values: settlement},
+			{Column: Status, headers: "paymentstatus 지급상태 이체상태 | 상태 처리상태 | 처리결과 이체결과", values: settlement},
 		},
 	}
 }

@@ -32,7 +32,7 @@ const (
 
 var (
 	decisions = []meaning{
-		{string(controls.Approved), "approve accepted 승인 승인완료 승인됨 최종승인 결재완료 결재승인 전결"},
+		{string(controls.Approved), "approve accepted confirmed 승인 승인완료 승인됨 최종승인 결재완료 결재승인 전결"},
 		{string(controls.Rejected), "reject denied declined refused 반려 반려됨 거절 거부 부결 기각 승인거절 승인거부"},
 		{string(controls.Revoked), "revoke withdrawn recalled cancelled canceled 승인취소 결재취소 상신취소 승인철회 취소 철회 회수"},
 		{string(controls.Pending), "waiting open submitted inprogress inreview onhold pendingapproval awaitingapproval " +
@@ -48,7 +48,7 @@ var (
 		{"missing", "누락 없음 미제출 미첨부"},
 	}
 	settlement = []meaning{
-		{"paid", "completed cleared 지급 지급완료 완료 이체완료 송금완료"},
+		{"paid", "completed cleared 정상 지급 지급완료 완료 이체완료 송금완료"},
 		{controls.Cancelled, "canceled void voided 취소 취소됨 지급취소 이체취소"},
 		{controls.Proposed, "proposal planned scheduled 예정 지급예정 제안 지급제안"},
 	}
@@ -58,7 +58,7 @@ var (
 		{BankField, "bankcode bankkey bankid bankl bankno banknumber bankbranchno routingnumber bankroutingnumber sortcode bsb 은행코드 금융기관코드"},
 		{BankNameField, "은행 은행명 금융기관 거래은행"},
 		{DetailField, "accountholder accountholdername bankaccountname bankaccounttype koinh swift swiftcode bic bankbranch branchcode " +
-			"transitno preferredbankaccountcode 예금주 예금주명 계좌주 계좌구분 계좌종류 지점 지점명"},
+			"transitno bankclearingcode preferredbankaccountcode 예금주 예금주명 계좌주 계좌구분 계좌종류 지점 지점명"},
 		{Other, "ouraccountno"},
 	}
 	entities = []meaning{
@@ -88,9 +88,9 @@ func (s Spec) Words(header string) map[string]string {
 		add(m.ours, FoldWord(m.ours)+" "+m.theirs)
 	}
 	if len(s.values) > 1 && slices.Contains(strings.Fields(activeFlags+" "+approvedFlags+" "+verifiedFlags), Fold(header)) {
-		add(s.values[0].ours, "y yes true 1 예")
+		add(s.values[0].ours, "y yes true 1 예 여")
 		if s.Column == Status { // a decision that is not yes may be a refusal or a wait
-			add(s.values[1].ours, "n no false 0 아니오 아니요")
+			add(s.values[1].ours, "n no false 0 아니오 아니요 부")
 		}
 	}
 	return words
