@@ -189,7 +189,7 @@ func TestStripLeadingZeros(t *testing.T) {
 		"vendors.csv":   "vendor_id,account\n100234,01111\n",
 	}
 	source, dir := sourceOf(t, contents)
-	same(t, []string{"041 review pass fail not_applicable undetermined shared_account"}, verdicts(t, source))
+	same(t, []string{"041 review pass fail not_applicable not_applicable shared_account"}, verdicts(t, source))
 	write(t, dir, files{"tieout.toml": "strip_leading_zeros = true"})
 	same(t, []string{"41 review pass pass fail pass"}, verdicts(t, source))
 	same(t, "01111", loaded(t, source).Changes[0].NewAccount)
