@@ -127,10 +127,13 @@ func (d *decoder) name(c schema.Column) string {
 	if text != "" && (cell.Absent(text) || text[0] == '#' && d.lost(c, text)) {
 		return ""
 	}
-	if d.unpadded && c.IsKey() {
-		return cell.Unpadded(cell.Code(text))
+	if strings.HasSuffix(text, ".0") {
+		text = cell.Code(text)
 	}
-	return cell.Code(text)
+	if d.unpadded && c.IsKey() {
+		return cell.Unpadded(text)
+	}
+	return text
 }
 
 func (d *decoder) lost(c schema.Column, text string) bool {

@@ -320,7 +320,10 @@ func (c *cursor) skip(set string) {
 // take passes over word, in any letter case, if it comes next.
 func (c *cursor) take(word string) bool {
 	end := c.at + len(word)
-	if end > len(c.text) || c.text[c.at]|0x20 != word[0]|0x20 || c.text[c.at:end] != word && !strings.EqualFold(c.text[c.at:end], word) {
+	if end > len(c.text) || c.text[c.at]|0x20 != word[0]|0x20 {
+		return false
+	}
+	if next := c.text[c.at:end]; next != word && (word[0] >= 0x80 || !strings.EqualFold(next, word)) {
 		return false
 	}
 	c.at = end
@@ -362,7 +365,7 @@ func (c *cursor) weekday() {
 	ahead := *c
 	ahead.spaces()
 	bracket := ahead.take("(")
-	if ahead.peek() < 'A' {
+	if ahead.peek() < 'A' || ahead.take("오") { // 오전 and 오후 are far commoner here
 		return
 	}
 	for day, korean := range [7]string{"일", "월", "화", "수", "목", "금", "토"} {

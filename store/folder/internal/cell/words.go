@@ -59,8 +59,8 @@ func Lost(text string) bool {
 
 // Code undoes what programs do to an id that they took for a number: 1001.0 is 1001.
 func Code(text string) string {
-	if n := len(text) - 2; n > 0 && text[n] == '.' && text[n+1] == '0' && strings.Trim(text[:n], "0123456789") == "" {
-		return text[:n]
+	if digits := strings.TrimSuffix(text, ".0"); digits != "" && strings.Trim(digits, "0123456789") == "" {
+		return digits
 	}
 	return text
 }

@@ -189,6 +189,15 @@ const opens, closes = 1, 2
 
 // Trim removes padding, which includes invisible and no-break spaces.
 func Trim(text string) string {
+	for text != "" && text[0] <= ' ' {
+		text = text[1:]
+	}
+	for text != "" && text[len(text)-1] <= ' ' {
+		text = text[:len(text)-1]
+	}
+	if text == "" || text[0] < 0x80 && text[len(text)-1] < 0x80 {
+		return text
+	}
 	return strings.TrimFunc(text, func(r rune) bool {
 		return r <= ' ' || r == 0xa0 || r == 0x2007 || r == 0x2009 || r == 0x200b || r == 0x202f || r == 0x3000 || r == 0xfeff
 	})
