@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -79,7 +80,7 @@ func (c draftChecker) check(number int, paper Paper) (record draftRecord, reason
 
 	findings := plainText(paper.Facts + "\n" + paper.Assessment + "\n" + paper.FollowUp)
 	text := plainText(paper.Procedure) + "\n" + findings
-	cited, outside := d.cite(append(slices.Clone(paper.Citations), c.sourceID.FindAllString(text, -1)...))
+	cited, outside := d.cite(slices.Concat(paper.Citations, c.sourceIDsIn(text)))
 	for _, id := range outside {
 		reasons = append(reasons, fmt.Sprintf("it cites %q, which is not in this case's evidence: cite only the case's source_ids as they are now", d.mask(printable(id))))
 	}
@@ -88,7 +89,7 @@ func (c draftChecker) check(number int, paper Paper) (record draftRecord, reason
 		return record, nil, err
 	}
 	for _, id := range foreign {
-		reasons = append(reasons, fmt.Sprintf("it names the record %q, which is not in this case's evidence", d.mask(printable(id))))
+		reasons = append(reasons, fmt.Sprintf("it names the record %q, which is not in this case's evidence: correct the id, or say it without one", d.mask(printable(id))))
 	}
 	for _, finding := range d.cases[0].Rules {
 		if finding.Result == controls.Fail && !namesRule(findings, finding.RuleID) {
@@ -100,6 +101,30 @@ func (c draftChecker) check(number int, paper Paper) (record draftRecord, reason
 		Text: draftText{d.mask(paper.Procedure), d.mask(paper.Facts), d.mask(paper.Assessment), d.mask(paper.FollowUp), d.masker().hideKnown(paper.Model)}}
 	record.Subject = printable(d.name)
 	return record, reasons, nil
+}
+
+// lineRange is a source id that stands for two lines and those between.
+var lineRange = regexp.MustCompile(`^(.+\.\pL+:)(\d{1,9})-(\d{1,9})$`)
+
+const maxLinesInRange = 20
+
+// sourceIDsIn finds the source ids in prose, where "approvals.csv:none" is none.
+func (c draftChecker) sourceIDsIn(text string) (ids []string) {
+	for _, id := range c.sourceID.FindAllString(text, -1) {
+		if parts := lineRange.FindStringSubmatch(id); parts != nil {
+			first, _ := strconv.Atoi(parts[2]) // the pattern admits only numbers
+			if last, _ := strconv.Atoi(parts[3]); first < last && last-first < maxLinesInRange {
+				for line := first; line <= last; line++ {
+					ids = append(ids, parts[1]+strconv.Itoa(line))
+				}
+				continue
+			}
+		}
+		if digitRun.MatchString(id[strings.LastIndexByte(id, ':'):]) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 const maxModelLength = 200

@@ -18,16 +18,22 @@ import (
 // Every company spells its ids in its own way, so what counts as a record id in
 // a draft is learned from the ids in the exports.
 
-const word = `[A-Za-z0-9]+(?:[-_.][A-Za-z0-9]+)*`
+const (
+	word = `[A-Za-z0-9]+(?:[-_.][A-Za-z0-9]+)*`
+	// serial is what may follow a prefix such as "APR-": 2608-026B, or X999.
+	serial = `(?:\d|[A-Z]+-?\d{3})[A-Z\d]*(?:-\d[A-Z\d]*)*`
+)
 
 var (
 	wordPattern = regexp.MustCompile(word)
 	digitRun    = regexp.MustCompile(`\d+`)
 	letterRun   = regexp.MustCompile(`[A-Z]+`)
 	// usualID holds even where the exports have no record of a kind to learn from.
-	usualID = regexp.MustCompile(`(?:CHG|APR|EVD|PAY)-\d+(?:-\d+)*`)
+	usualID = regexp.MustCompile(`(?:CHG|APR|EVD|PAY)-` + serial)
 	// dateLike is a day or a month, in figures or with the month's name.
 	dateLike = regexp.MustCompile(`^(?:(?:19|20)\d\d[-./]?(?:0[1-9]|1[0-2])(?:[-./]?[0-3]\d)?|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|APR-(?:\d\d?-)?20\d\d)$`)
+	// dayBefore ends the text before the rest of a date such as 15-Apr-26.
+	dayBefore = regexp.MustCompile(`(?:^|[^\dA-Z-])[0-3]?\d-$`)
 	// recordNoun ends the text before a bare number that is an id.
 	recordNoun = regexp.MustCompile(`(?:\b(?:APPROVAL|CHANGE|PAYMENT|EVIDENCE|VENDOR|RECORD|ID)S?|승인|결재|변경|지급|증빙|거래처|전표)[ _]?(?:IDS?|NO\.?|NUMBER|번호)?[ :#(]*$`)
 	// unitWord starts the text after a number that is a quantity.
@@ -127,8 +133,12 @@ func (s idStyles) learn(id string) {
 		add(exact, false)
 	default:
 		add(digitRun.ReplaceAllString(literal, `\d+`), false)
-		if numbers > 1 && words == 1 { // INV-2608-001 beside CHG-2608-001
-			add(letterRun.ReplaceAllString(exact, `[A-Z]{2,5}`), true)
+		if id[prefix-1] == '-' {
+			add(regexp.QuoteMeta(id[:prefix])+serial, false)
+		}
+		if numbers > 1 && words == 1 { // INV-2608-001 beside CHG-2608-001, but not the policy FIN-2019-001
+			series := digitRun.FindStringIndex(literal)[1]
+			add(letterRun.ReplaceAllString(literal[:series], `[A-Z]{2,5}`)+digitRun.ReplaceAllStringFunc(literal[series:], sameWidth(`\d`)), true)
 		}
 	}
 }
@@ -199,7 +209,7 @@ func wholeMatches(pattern *regexp.Regexp, text string) (matches []idMatch) {
 
 // isID tells an id from a date, an amount or a word with the same spelling.
 func (m idMatch) isID(style idStyle, d *dossier) bool {
-	if dateLike.MatchString(m.text) || !digitRun.MatchString(m.text) {
+	if dateLike.MatchString(m.text) || strings.HasPrefix(m.text, "APR-") && dayBefore.MatchString(m.before) || !digitRun.MatchString(m.text) {
 		return false
 	}
 	if strings.ContainsFunc(m.text, unicode.IsLetter) {

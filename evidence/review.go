@@ -56,8 +56,9 @@ type ConclusionRequest struct {
 	// Seen makes the request an [ErrConflict] unless the evidence, the draft and
 	// the latest conclusion are still these.
 	Seen *Seen `json:"seen"`
-	// Supersede lets a request with no Seen replace another person's conclusion.
-	Supersede bool `json:"-"`
+	// Supersede lets a request with no Seen replace another person's conclusion:
+	// the one with this ledger entry, and no later one.
+	Supersede uint64 `json:"-"`
 }
 
 // SupersedeError is the [ErrConflict] of a request that would replace another
@@ -167,7 +168,7 @@ func (r *Run) checkIndependent(d *dossier, user string) error {
 func (q ConclusionRequest) conflict(d *dossier, history caseHistory, own bool) error {
 	last, draft := latest(history.conclusions), latestSeq(history.drafts)
 	switch {
-	case q.Seen == nil && (last == nil || own || q.Supersede):
+	case q.Seen == nil && (last == nil || own || q.Supersede == last.Seq):
 		return nil
 	case q.Seen == nil, last != nil && q.Seen.Conclusion != last.Seq:
 		return &SupersedeError{showConclusion(*last, d.fingerprint, draft)}

@@ -48,6 +48,7 @@ func (r *Run) extent(position int) (name string, rows int, err error) {
 // dossier is what a draft or a conclusion is about: a case, unmasked and whole.
 type dossier struct {
 	name  string
+	runID string
 	cases []*controls.Case // more than one only if an id is repeated
 	rows  []boundRow
 	// fingerprint changes with the records and the verdicts, and with nothing
@@ -72,7 +73,7 @@ func (r *Run) dossier(name string) (*dossier, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &dossier{name: name}
+	d := &dossier{name: name, runID: r.ID}
 	var parts []string
 	for i := range rows {
 		c, err := r.view.Case(position+i, controls.Window{})
@@ -203,49 +204,3 @@ func (r *Run) role(d *dossier, user string) string {
 }
 
 func (d *dossier) synthetic() bool { return d.cases[0].Row.Synthetic }
-
-func (d *dossier) masker() masker {
-	var accounts []string
-	for _, c := range d.cases {
-		accounts = append(accounts, c.Accounts...)
-	}
-	slices.Sort(accounts)
-	return newMasker(slices.Compact(accounts))
-}
-
-// mask hides the account numbers in what someone wrote about the case. The
-// case's own ids and amounts stay, however many digits they have.
-func (d *dossier) mask(text string) string {
-	spared := map[string]bool{}
-	for _, row := range d.rows {
-		for _, part := range wordPattern.FindAllString(row.RecordID, -1) {
-			spared[part] = true
-		}
-	}
-	for _, c := range d.cases {
-		spared[c.Change.RequestedBy], spared[c.Change.ChangedBy] = true, true
-		for _, approval := range c.Approvals {
-			spared[approval.DecidedBy] = true
-		}
-		for _, payment := range c.Payments {
-			whole, _, _ := strings.Cut(strings.TrimPrefix(payment.Amount, "-"), ".")
-			spared[whole], spared[strings.TrimPrefix(payment.Amount, "-")] = true, true
-		}
-		for _, signal := range c.Signals {
-			for _, sum := range signal.Paid {
-				spared[sum.Amount] = true
-			}
-		}
-	}
-	m := d.masker()
-	text = m.hideKnown(text)
-	var out strings.Builder
-	copied := 0
-	for _, word := range wordPattern.FindAllStringIndex(text, -1) {
-		if found := text[word[0]:word[1]]; spared[found] && len(found) >= accountDigits {
-			out.WriteString(m.hideLikely(text[copied:word[0]]) + found)
-			copied = word[1]
-		}
-	}
-	return out.String() + m.hideLikely(text[copied:])
-}

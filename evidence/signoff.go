@@ -82,7 +82,6 @@ func (s *Service) SignOff(ctx context.Context, caller Caller, request SignOffReq
 	if err := checkLength("the comment", request.Comment, MaxTextLength); err != nil {
 		return nil, err
 	}
-	request.Comment = MaskText(tidyText(request.Comment))
 	err = s.withRun(ctx, caller, func(run *Run) error {
 		g, err := run.authorize(ctx, CanReview, "sign_off", "")
 		if err != nil {
@@ -100,6 +99,7 @@ func (s *Service) SignOff(ctx context.Context, caller Caller, request SignOffReq
 }
 
 func (r *Run) signOff(ctx context.Context, tx Tx, g grant, request SignOffRequest) (*SignOff, error) {
+	request.Comment = r.maskNote(tidyText(request.Comment))
 	book, err := r.readBook(tx)
 	if err != nil {
 		return nil, err
@@ -218,7 +218,7 @@ func (r *Run) addAddendum(tx Tx, g grant, changeID, text string) (Addendum, erro
 	if signOff == nil {
 		return Addendum{}, refuse(ErrConflict, "the period is not signed off, so there is nothing to add to: record a conclusion instead")
 	}
-	record := addendumRecord{g.attempt, changeID, MaskText(text)}
+	record := addendumRecord{g.attempt, changeID, r.maskNote(text)}
 	if changeID != "" {
 		d, err := r.dossier(changeID)
 		if err == nil {

@@ -24,15 +24,15 @@ func reviewCommand(a *app.App) *cobra.Command {
 	var request evidence.ConclusionRequest
 	conclusion := x.Flags().String("conclusion", "", "`C` is no_exception, follow_up or exception (required)")
 	x.Flags().StringVar(&request.Comment, "comment", "", "your reasons, as `TEXT` (required)")
-	x.Flags().BoolVar(&request.Supersede, "supersede", false, "take the place of another reviewer's conclusion, which stays in the history")
+	x.Flags().Uint64Var(&request.Supersede, "supersede", 0, "take the place of another reviewer's conclusion, ledger `ENTRY`, which stays in the history")
 	x.RunE = func(*cobra.Command, []string) error {
 		request.ChangeID = x.operands[0]
 		request.Conclusion = evidence.Judgement(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(*conclusion))))
 		return x.use(func(ctx context.Context, service *evidence.Service, caller evidence.Caller) error {
 			c, err := service.Conclude(ctx, caller, request)
-			switch {
-			case errors.As(err, new(*evidence.SupersedeError)):
-				return fmt.Errorf("%w\nNothing was recorded. To take the place of that conclusion, add --supersede", err)
+			switch other, stands := errors.AsType[*evidence.SupersedeError](err); {
+			case stands:
+				return fmt.Errorf("%w\nNothing was recorded. To take the place of that conclusion, add --supersede %d", err, other.Standing.Entry)
 			case err != nil:
 				return err
 			case x.asJSON:
