@@ -19,10 +19,21 @@ type session struct {
 	Rules    []controls.Definition `json:"rules"`
 	Signals  []controls.Definition `json:"signals"`
 	Escalate []string              `json:"escalate"`
+	// UserList is the file by which a source id is known to be an employee's.
+	UserList string `json:"user_list"`
 }
 
 func (s *server) session(c call, run *evidence.Run) (session, error) {
-	return session{s.folder, s.user, run.Settings.Training, run.Rules(), controls.SignalDefinitions(c.caller.Language), run.Settings.Escalate}, nil
+	reply := session{
+		Folder: s.folder, User: s.user, Training: run.Settings.Training,
+		Rules: run.Rules(), Signals: controls.SignalDefinitions(c.caller.Language), Escalate: run.Settings.Escalate,
+	}
+	for _, source := range run.Sources() {
+		if source.Table == controls.UsersTable {
+			reply.UserList = source.File
+		}
+	}
+	return reply, nil
 }
 
 type overviewReply struct {

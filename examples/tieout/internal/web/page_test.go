@@ -38,11 +38,13 @@ func TestALearnerGoesFromTheDemoToAConclusion(t *testing.T) {
 	for name, count := range map[string]string{"total": "30", "valid": "29", "normal": "21", "review": "8", "error": "1"} {
 		b.see("#count-"+name+" b", count)
 	}
+	b.fits("choose-user")
 	b.click("#count-review")
 	b.see("#counted", "8 of 30")
 	b.click(`tbody a[href*="CHG-2608-023"]`)
 	b.write("#declared-user", "U601"+kb.Enter)
 	b.see("[data-state=permission_denied]", "audit:read")
+	b.fits("denied")
 	b.lacks("#records")
 	b.click("#change-user")
 	b.click("#declare")
@@ -60,10 +62,12 @@ func TestALearnerGoesFromTheDemoToAConclusion(t *testing.T) {
 		b.see(".selected", "CHG-2608-"+id)
 		b.focused(".selected a")
 	}
+	b.fits("created")
 	b.press(kb.Enter)
 	b.see("[data-step=no_approval]", "R-02")
 	b.click("#to-overview")
 	b.see("#progress", "1 of the 9")
+	b.fits("learner")
 }
 
 func TestAFailedConnectionIsAStateOfItsOwn(t *testing.T) {
@@ -79,6 +83,7 @@ func TestAFailedConnectionIsAStateOfItsOwn(t *testing.T) {
 	b := openTab(t, s.address()+"#/cases")
 	b.click("#create")
 	b.see("[data-state=connection_failed]", "Could not connect")
+	b.fits("connection-failed")
 	b.see("#counted", "30 changes")
 	installed.Store(true)
 	b.click("#retry")
@@ -103,15 +108,18 @@ func TestHostileTextStaysText(t *testing.T) {
 		b.lacks("main img, main script, main i")
 	}
 	shows("#unlogged")
+	b.fits("hostile-overview")
 	b.click(`a[href*="` + draw.ID + `"]`)
 	shows("#drawn")
 	b.click("#to-cases")
 	shows(".vendor")
+	b.fits("hostile-cases")
 	b.click("tbody a")
 	b.see("h1", id)
 	shows("#vendor")
 	shows("#timeline")
 	shows("#records")
+	b.fits("hostile-case")
 	b.conclude("follow_up", "<i>why</i>")
 	b.see("#standing", "<i>why</i>")
 	b.lacks("main i")
@@ -131,6 +139,7 @@ func TestReviewFromDraftToAddendum(t *testing.T) {
 	check(s.service.Conclude(t.Context(), second, evidence.ConclusionRequest{ChangeID: controlstest.ChangeID, Conclusion: evidence.FollowUp, Comment: "Asked for the form."}))(t)
 	b.conclude("exception", "There is no form.")
 	b.see("[data-state=conflict]", "Not recorded")
+	b.fits("conflict")
 	b.see("#standing", "Asked for the form.")
 	b.click("#submit")
 	b.see("#standing", "There is no form.")
@@ -141,6 +150,7 @@ func TestReviewFromDraftToAddendum(t *testing.T) {
 	b.see("#progress", "1 conclusion is stale")
 	b.click("#next-cases a")
 	b.see("[data-state=stale]", "evidence changed")
+	b.fits("stale")
 	b.conclude("exception", "Still no form.")
 	b.see("[data-state=recorded]", "")
 	b.lacks("[data-state=stale]")
@@ -149,16 +159,19 @@ func TestReviewFromDraftToAddendum(t *testing.T) {
 	b.click("#understood")
 	b.click("#submit")
 	b.see("[data-state=permission_denied]", "a second person must sign off")
+	b.fits("sign-off")
 
 	b = openTab(t, serveSite(t, &server{service: s.service, user: partner}).address())
 	b.click("#understood")
 	b.click("#submit")
 	b.see("#signed-off", partner)
+	b.fits("signed-off")
 	b.visit(firstCase)
 	b.see("[data-state=signed_off]", "locked")
 	b.write("#comment", "The bank confirmed.")
 	b.click("#submit")
 	b.see("#addenda", "The bank confirmed.")
+	b.fits("addendum")
 
 	b.click("#to-overview")
 	if paper := b.download("#export-html", "2026-08-working-paper.html"); !strings.Contains(paper, "Still no form.") || strings.Contains(paper, controlstest.NewAccount) {
@@ -192,6 +205,7 @@ func TestFullAccountsAreForReviewersWhoAsk(t *testing.T) {
 
 	b = openTab(t, newSite(t, "", unapproved()).address()+firstCase)
 	b.see("[data-state=nobody]", "--as USER")
+	b.fits("nobody")
 	b.lacks("#declare, #records")
 	b.visit("#/cases")
 	b.lacks("#create")
@@ -230,6 +244,7 @@ func TestFiltersAndPages(t *testing.T) {
 	b.click("#clear")
 	b.write("#cases-number", "99"+kb.Enter)
 	b.see(".pager", "101–120 of 120")
+	b.fits("last-page")
 }
 
 func TestTheKeyboardAloneIsEnough(t *testing.T) {
@@ -251,6 +266,7 @@ func TestTheKeyboardAloneIsEnough(t *testing.T) {
 	b.see("#standing", "just look, ok?")
 	b.press("?")
 	b.see("dialog[open]", "Next case")
+	b.fits("keys")
 	b.press(kb.Escape)
 	b.until(`!document.querySelector("dialog")`)
 	b.press("l")
@@ -276,14 +292,17 @@ func TestLoadingEmptyAndFailedStates(t *testing.T) {
 	defer letThrough()
 	b := openTab(t, s.address())
 	b.until(`document.querySelector("[data-state=loading]")`)
+	b.fits("loading")
 	letThrough()
 	b.see("[data-state=empty]", "No changes")
+	b.fits("empty")
 	b.visit(firstCase)
 	b.see("[data-state=not_found]", controlstest.ChangeID)
 
 	source.Edit(func(data *controls.Data) { data.Settings.ApprovalDays = -1 })
 	b.visit("#/cases")
 	b.see("[data-state=unavailable]", "approval_days")
+	b.fits("unavailable")
 	source.Edit(func(data *controls.Data) { data.Settings.ApprovalDays = 0 })
 	b.click("#retry")
 	b.see("[data-state=empty]", "No changes")

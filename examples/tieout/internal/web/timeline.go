@@ -43,6 +43,9 @@ type step struct {
 	Gap int64 `json:"gap,omitempty"`
 	// Exposed marks the stretch from the change to the last payment or reversal that is flagged.
 	Exposed bool `json:"exposed,omitempty"`
+	// The clashes mark a value that a failed rule compared with another step's.
+	PersonClash  bool `json:"person_clash,omitempty"`
+	AccountClash bool `json:"account_clash,omitempty"`
 }
 
 // flag is a rule that failed or is undetermined, or an escalating signal.
@@ -50,6 +53,8 @@ type flag struct {
 	ID string `json:"id"`
 	// Result is blank for a signal.
 	Result controls.Result `json:"result,omitempty"`
+	// Fault is how the rule went wrong, such as "late", or blank.
+	Fault string `json:"fault,omitempty"`
 }
 
 // paidInBetween flags a payment that the reverted signal sums.
@@ -64,7 +69,7 @@ func timeline(c *controls.Case) []step {
 	}
 	for _, finding := range c.Rules {
 		if finding.Result == controls.Fail || finding.Result == controls.Undetermined {
-			pin(steps, flag{finding.RuleID, finding.Result}, finding.SourceIDs, ofChange)
+			pin(steps, flag{ID: finding.RuleID, Result: finding.Result}, finding.SourceIDs, ofChange)
 		}
 	}
 	for _, signal := range c.Signals {
@@ -75,6 +80,7 @@ func timeline(c *controls.Case) []step {
 	steps = slices.DeleteFunc(steps, func(s step) bool {
 		return len(s.Flags) == 0 && (s.Kind == masterStep || s.Kind == noApprovalStep)
 	})
+	nameFaults(steps, c)
 	steps = foldPayments(steps, c.PaymentCount)
 	sortSteps(steps, c.Change.ChangedAt)
 	measure(steps)

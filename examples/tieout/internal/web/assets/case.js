@@ -3,7 +3,7 @@ import { Failure, get } from "./api.js";
 import { conclusionCard, draftCard } from "./conclusion.js";
 import { fill, h } from "./dom.js";
 import { t, term } from "./language.js";
-import { aside, card, chip, define, explanations, heading, mark, quoted, toneOf, verdict } from "./parts.js";
+import { aside, card, chip, define, explanations, heading, mark, quoted, reasons, sentence, toneOf, verdict } from "./parts.js";
 import { citations, recordsCard, settleCitations } from "./records.js";
 import { caseHref, filterOf, href } from "./route.js";
 import { actions, failureNotice } from "./states.js";
@@ -32,11 +32,12 @@ export async function caseView({ id, params }, session, signal) {
     /** @type {Review} */
     const review = await get("case", { id, full }, signal);
     const focused = document.activeElement?.id;
+    const cards = [findingsCard(review.case, session), draftCard(review.draft)];
     fill(body,
-      title(id, review),
+      title(id, review, session),
       timelineCard(review, session, revealButton(review, full, open)),
       h("div.case-body", null,
-        h("div.stack", null, findingsCard(review.case, session), draftCard(review.draft)),
+        h("div.stack", null, review.draft ? cards.toReversed() : cards),
         conclusionCard(id, review, news, (news) => open(full, news))),
       recordsCard(id, review, full));
     settleCitations(body);
@@ -65,12 +66,16 @@ function stepper({ previous, next, number, total }, filter) {
 /**
  * @param {string} id
  * @param {Review} review
+ * @param {Session} session
  */
-function title(id, { case: { row } }) {
+function title(id, { case: { row } }, session) {
+  const name = (/** @type {string} */ id) => (id in row.rules ? `${id} ${term("result", row.rules[id])}` : define(session.signals, id).title);
+  const points = reasons(row).map(({ id, text }) => [h("dt", null, name(id)), h("dd", null, sentence(text))]);
   return h("div.stack.tight", null,
     h("div.row", null, heading(quoted(id)), verdict("status", row.status), row.synthetic && chip("info", t("word.synthetic"))),
-    h("p", { id: "vendor" }, h("b", null, quoted(row.vendor_name)), " ", h("span.soft", null, quoted(row.vendor_id))),
-    h(`p.notice.${toneOf(row.status)}`, { id: "reason" }, row.reason));
+    row.vendor_id && h("p.row", { id: "vendor" }, h("b", null, quoted(row.vendor_name)), h("span.soft", null, quoted(row.vendor_id)),
+      h("a.small", { id: "same-vendor", href: href("cases", { q: row.vendor_id, select: id }) }, t("case.sameVendor"))),
+    h(`div.notice.${toneOf(row.status)}`, { id: "reason" }, points.length > 0 ? h("dl.facts", null, points) : row.reason));
 }
 
 /**
@@ -82,7 +87,7 @@ function revealButton(review, full, open) {
   const [controls, outlet] = [h("div.row"), h("div.outlet")];
   const onclick = () => actions(controls, outlet)(() => open(!full));
   if (review.bar !== "not_reviewer") {
-    fill(controls, aside(t(full ? "reveal.logged" : "reveal.help")), h("button", { id: "reveal", onclick }, t(full ? "reveal.hide" : "reveal.show")));
+    fill(controls, full && aside(t("reveal.logged")), h("button.quiet", { id: "reveal", onclick }, t(full ? "reveal.hide" : "reveal.show")));
   }
   return { controls, outlet };
 }
@@ -99,7 +104,7 @@ function findingsCard({ rules, signals }, session) {
    * @param {string} description
    */
   const item = (symbol, name, { detail, source_ids }, description) => h("li.finding", null, symbol,
-    h("div.stack", null, h("div.row", { title: description }, name), h("p.small", null, detail), citations(source_ids)));
+    h("div.stack", null, h("div.row", { title: description }, name), h("p.small", null, sentence(detail)), citations(source_ids)));
   return card("findings", t("case.findings"),
     h("ul.divided", null,
       rules.map((finding) => {
@@ -107,7 +112,7 @@ function findingsCard({ rules, signals }, session) {
         const name = [h("b", null, h("span.soft", null, rule.id), " ", rule.title), finding.result !== "pass" && verdict("result", finding.result)];
         return item(mark(finding.result), name, finding, rule.description);
       }),
-      signals.map((raised) => {
+      signals.toSorted((a, b) => Number(b.escalates) - Number(a.escalates)).map((raised) => {
         const signal = define(session.signals, raised.name);
         const tone = raised.escalates ? "warn" : "info";
         const name = [h("b", null, signal.title), chip(tone, term("signal", raised.escalates ? "escalates" : "informs"))];

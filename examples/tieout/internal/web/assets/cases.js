@@ -3,7 +3,7 @@ import { get } from "./api.js";
 import { createControls } from "./create.js";
 import { all, announce, h } from "./dom.js";
 import { t, term } from "./language.js";
-import { aside, chip, define, field, heading, mark, pager, quoted, table, verdict } from "./parts.js";
+import { aside, chip, define, field, heading, mark, pager, quoted, reasons, sentence, table, verdict } from "./parts.js";
 import { caseHref, caseName, filterOf, href } from "./route.js";
 import { region, state } from "./states.js";
 
@@ -106,17 +106,18 @@ function caseTable(cases, session, filter, selected) {
   /** @typedef {Cases["items"][0]} Item */
   /** @type {import("./parts.js").Column<Item>[]} */
   const rules = session.rules.map(({ id }) => [id, (row) => mark(row.rules[id]), "rule"]);
-  const signalChip = (/** @type {string} */ id) => chip(session.escalate.includes(id) ? "warn" : "plain", define(session.signals, id).title);
+  const escalates = (/** @type {string} */ id) => session.escalate.includes(id);
+  const signalChip = (/** @type {string} */ id) => chip(escalates(id) ? "warn" : "plain", define(session.signals, id).title);
   const element = table([
     [t("field.change"), (row) => [
-      h("a", { href: caseHref(row.change_id, filter) }, h("b", null, quoted(caseName(row.change_id)))),
+      h("a", { href: caseHref(row.change_id, filter) }, h("b", null, sentence(caseName(row.change_id)))),
       h("div.soft.small", null, term("word", row.changed_at.slice(0, 10)), row.synthetic && ` · ${t("word.synthetic")}`)], "id"],
-    [t("field.status"), (row) => verdict("status", row.status), "nowrap"],
+    [t("field.verdict"), (row) => verdict("status", row.status), "nowrap"],
     [t("field.vendor"), (row) => [h("span.vendor", null, quoted(row.vendor_name)), h("div.soft.small", null, quoted(row.vendor_id))], "wide"],
     ...rules,
     [t("field.finding"), (row) => (row.status !== "normal" || row.signals.length > 0) && h("div.stack.tight", null,
-      row.status !== "normal" && h("p.small", null, row.reason),
-      row.signals.length > 0 && h("div.row.close", null, row.signals.map(signalChip))), "wide"],
+      reasons(row).filter(({ id }) => id in row.rules).map(({ text }) => h("p.small", null, sentence(text))),
+      row.signals.length > 0 && h("div.row.close", null, row.signals.toSorted((a, b) => Number(escalates(b)) - Number(escalates(a))).map(signalChip))), "wide"],
     [t("conclusion.title"), (row) => reviewChip(row.review), "nowrap"],
   ], cases.items, (row) => ({
     class: caseName(row.change_id) === selected && "selected",

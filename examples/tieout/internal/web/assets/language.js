@@ -23,8 +23,9 @@ export function t(key, values = {}) {
  * Translates a word of the data if it is a known one, and else keeps it.
  * @param {string} group
  * @param {string} word
+ * @param {string} unknown what stands for any other word
  */
-export const term = (group, word) => (Object.hasOwn(words, `${group}.${word}`) ? t(`${group}.${word}`) : word);
+export const term = (group, word, unknown = word) => (Object.hasOwn(words, `${group}.${word}`) ? t(`${group}.${word}`) : unknown);
 
 /** @param {number} n */
 export const count = (n) => n.toLocaleString("en-US");

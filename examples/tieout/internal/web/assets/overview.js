@@ -19,7 +19,7 @@ export async function overviewView(_route, session, signal) {
   const overview = await get("overview", {}, signal);
   const period = overview.from && overview.to && `${overview.from} – ${overview.to}`;
   return h("div.stack", { "data-view": "overview" },
-    h("div", null, heading(t("overview.heading")), h("p.soft", null, quoted(session.folder), period && ` · ${period}`)),
+    h("div", null, heading(t("overview.heading")), h("p.soft", null, period && `${period} · `, t("overview.folder"), " ", quoted(session.folder))),
     unloggedNotice(overview),
     signInNotice(session),
     counts(overview.summary),

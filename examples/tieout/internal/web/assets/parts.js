@@ -1,6 +1,6 @@
 // The pieces that views are made of.
 /** @import {Content} from "./dom.js" */
-/** @import {Definition, Paging, Stamp} from "./types.js" */
+/** @import {Definition, Paging, Row, Stamp} from "./types.js" */
 import { h } from "./dom.js";
 import { count, moment, t, term } from "./language.js";
 
@@ -76,6 +76,22 @@ export const heading = (...content) => h("h1", { tabindex: -1 }, ...content);
  * @param {string} text
  */
 export const quoted = (text) => text && h("bdi", null, text);
+
+/**
+ * A finding's sentence, in which a date or an id does not break at its hyphens.
+ * @param {string} text
+ */
+export const sentence = (text) => h("bdi", null, text.split(/(\b\w{1,8}(?:-\w{1,8}){1,3}\b)/).map((part, i) => (i % 2 ? h("span.nowrap", null, part) : part)));
+
+/**
+ * Splits a row's reason, "ID: sentence ID: sentence", at the rules and signals that it names.
+ * @param {Row} row
+ */
+export function reasons({ reason, rules, signals }) {
+  const starts = [...Object.keys(rules).filter((id) => !["pass", "not_applicable"].includes(rules[id])), ...signals]
+    .map((id) => ({ id, at: ` ${reason}`.indexOf(` ${id}: `) })).filter(({ at }) => at >= 0).sort((a, b) => a.at - b.at);
+  return starts.map(({ id, at }, i) => ({ id, text: reason.slice(at + `${id}: `.length, starts[i + 1]?.at).trim() }));
+}
 
 /** @param {string} id */
 export const source = (id) => id && h("span.source", null, id);

@@ -4,7 +4,7 @@ import { download, post } from "./api.js";
 import { announce, fill, h } from "./dom.js";
 import { commentField, form, submitButton } from "./form.js";
 import { count, t, term } from "./language.js";
-import { aside, byline, card, meter, notice, quoted, toneOf } from "./parts.js";
+import { aside, byline, card, chip, meter, notice, quoted, toneOf } from "./parts.js";
 import { caseHref, refresh } from "./route.js";
 import { actions } from "./states.js";
 import { currentUser } from "./user.js";
@@ -15,12 +15,12 @@ import { currentUser } from "./user.js";
  */
 export function progressCard({ review, unlogged }, session) {
   const judgements = /** @type {const} */ (["no_exception", "follow_up", "exception"]);
-  const key = (/** @type {string} */ tone, /** @type {string} */ label, /** @type {number} */ n) => h(`span.key.${tone}`, null, label, " ", h("b", null, count(n)));
+  const tally = (/** @type {string} */ tone, /** @type {string} */ label, /** @type {number} */ n) => chip(n > 0 ? tone : "plain", `${label} ${count(n)}`);
   const finished = review.open === 0 && review.stale === 0;
   return card("progress", t("progress.title"),
     h("p", null, review.required > 0 ? t("progress.concluded", { n: review.concluded, total: review.required }) : t("progress.noneRequired")),
     review.required > 0 && meter([["info", review.concluded]], review.required),
-    h("div.row", null, judgements.map((name) => key(toneOf(name), t(`conclusion.${name}`), review[name])), key("plain", t("progress.drafted"), review.drafted)),
+    h("div.row", null, judgements.map((name) => tally(toneOf(name), t(`conclusion.${name}`), review[name])), tally("info", t("progress.drafted"), review.drafted)),
     review.stale > 0 && h("p.notice.warn", null, t("progress.stale", { n: review.stale })),
     review.removed > 0 && h("p.notice.warn", null, t("progress.removed", { n: review.removed })),
     !review.sign_off && review.next.length > 0 && h("div.stack.tight", null,

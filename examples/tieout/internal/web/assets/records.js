@@ -66,7 +66,7 @@ const act = (user, at) => (user || at) && [quoted(user), h("div.soft.small.nowra
  * @param {string} bank
  * @returns {Content}
  */
-const held = (number, bank) => (number || bank) && [account(number), h("div.soft.small", null, quoted(bank))];
+const held = (number, bank) => (number || bank) && [account(number), bank && h("div.soft.small", null, t("field.bank"), " ", quoted(bank))];
 
 /** @param {{linked_by?: string}} record */
 const linkNote = (record) => record.linked_by === "vendor_and_account" && aside(t("records.inferred"));

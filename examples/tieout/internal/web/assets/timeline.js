@@ -4,6 +4,7 @@ import { h } from "./dom.js";
 import { money, t, term } from "./language.js";
 import { account, aside, define, quoted } from "./parts.js";
 import { citation } from "./records.js";
+import { caseHref } from "./route.js";
 
 // Up to this many steps stand side by side on a wide screen.
 const stepsAcross = 7;
@@ -40,7 +41,7 @@ export function timelineCard({ timeline, case: file }, session, reveal) {
   const [shared = ""] = offsets.size === 1 ? offsets : [];
   const when = (/** @type {Step} */ { at, kind }) => {
     if (at) return term("word", shared && at.endsWith(shared) ? at.slice(0, -shared.length) : at);
-    return term("untimed", kind) === kind ? t("untimed.other") : term("untimed", kind);
+    return term("untimed", kind, t("untimed.other"));
   };
   return h("section.card.stack", { id: "timeline", "aria-label": t("timeline.title") },
     h("div.row.spread", null, h("div.row", null, h("h2", null, t("timeline.title")), shared && aside(`UTC${shared.replace("Z", "")}`)), reveal.controls),
@@ -52,9 +53,9 @@ export function timelineCard({ timeline, case: file }, session, reveal) {
         h("span.when", null, when(step)),
         h("div.what", null,
           h("h3", null, name),
+          step.flags.length > 0 && h("ul.flags", null, step.flags.map((flag) => h("li", null, flagText(flag, file, session)))),
+          step.order && !step.flags.some(({ id, fault }) => id === "R-02" && fault) && h("p.order", null, t(`order.${step.order}`)),
           lines.filter(Boolean).map((line) => h("p", null, line)),
-          step.order && h("p.order", null, t(`order.${step.order}`)),
-          h("ul.flags", null, step.flags.map((flag) => h("li", null, flagText(flag, session)))),
           step.source_id && citation(step.source_id)),
         step.gap && h("span.gap", null, duration(step.gap)));
     })));
@@ -69,12 +70,18 @@ function tone({ flags, kind }) {
 
 /**
  * @param {Flag} flag
+ * @param {Case} file
  * @param {Session} session
+ * @returns {Content}
  */
-function flagText({ id, result }, session) {
-  if (!result) return term("fault", define(session.signals, id).title);
-  const fault = result === "fail" ? term("fault", id) : id;
-  return fault === id ? `${id} ${term("result", result)}: ${define(session.rules, id).title}` : `${id} ${fault}`;
+function flagText({ id, result, fault }, file, session) {
+  if (id === "shared_account") {
+    const cited = file.signals.find(({ name }) => name === id)?.source_ids ?? [];
+    return t(cited.some((source) => source.startsWith(`${session.user_list}:`)) ? "fault.employee" : "fault.other_vendor");
+  }
+  if (!result) return term("fault", id, define(session.signals, id).title);
+  const general = `${term("result", result)}: ${define(session.rules, id).title}`;
+  return [fault || result === "fail" ? term("fault", fault ?? id, general) : general, " ", h("span.rule-id", null, id)];
 }
 
 /** @param {number} seconds */
@@ -83,11 +90,14 @@ function duration(seconds) {
   return t(`duration.${unit}`, { n: Math.round(seconds / size) });
 }
 
-/** @param {string} user */
-const by = (user) => user && [h("span.soft", null, t("timeline.by")), " ", quoted(user)];
+/**
+ * @param {boolean | undefined} clashes
+ * @param {HTMLElement | ""} value
+ */
+const marked = (clashes, value) => (clashes && value ? h("mark", null, value) : value);
 
-/** @param {Change} change */
-const accounts = (change) => [account(change.old_account) || t("word.none"), " → ", account(change.new_account) || t("word.none")];
+/** @param {string} text */
+const remark = (text) => text && h("span.soft.remark", null, "“", quoted(text), "”");
 
 /**
  * Returns a step's name, then its lines.
@@ -95,24 +105,31 @@ const accounts = (change) => [account(change.old_account) || t("word.none"), " �
  * @param {Case} file
  * @returns {Content[]}
  */
-function describe({ kind, index, flags }, file) {
+function describe({ kind, index, flags, person_clash, account_clash }, file) {
+  const by = (/** @type {string} */ role, /** @type {string} */ user) => user && [h("span.soft", null, t(`by.${role}`)), " ", marked(person_clash, quoted(user))];
+  // Two accounts may differ in their bank alone.
+  const number = (/** @type {string} */ text, /** @type {string} */ bank) =>
+    text && h("span", null, marked(account_clash, account(text)), account_clash && bank && [" ", h("span.soft.bank", null, t("field.bank"), " ", quoted(bank))]);
+  const accounts = (/** @type {Change} */ change) => [account(change.old_account) || t("word.none"), " → ", number(change.new_account, change.new_bank) || t("word.none")];
   switch (kind) {
     case "request":
-      return [t("step.request"), by(file.change.requested_by), quoted(file.change.reason)];
+      return [t("step.request"), by("requester", file.change.requested_by), remark(file.change.reason)];
     case "approval": {
       const approval = file.approvals[index];
-      return [quoted(term("decision", approval.decision)) || t("field.decision"), by(approval.decided_by), quoted(approval.stage), account(approval.account)];
+      const name = [quoted(term("decision", approval.decision)) || t("field.decision"), approval.stage && h("span.stage", null, " · ", quoted(approval.stage))];
+      return [name, by("approver", approval.decided_by), number(approval.account, approval.bank), remark(approval.note)];
     }
     case "check": {
       const check = file.evidence[index];
-      return [t("step.check"), quoted(term("check", check.status)), by(check.verified_by), account(check.account)];
+      const status = check.status === "verified" ? "" : quoted(term("check", check.status));
+      return [t(check.status === "verified" ? "step.verified" : "step.check"), status && h("b.toned.warn", null, status), by("checker", check.verified_by), account(check.account)];
     }
     case "change":
-      return [t("step.change"), by(file.change.changed_by), accounts(file.change)];
+      return [t("step.change"), by("keyer", file.change.changed_by), accounts(file.change)];
     case "other_change": {
       const other = file.related_changes[index];
       const restores = flags.some((flag) => flag.id === "reverted");
-      return [t(restores ? "step.changedBack" : "step.otherChange"), by(other.changed_by), accounts(other), quoted(other.change_id)];
+      return [t(restores ? "step.changedBack" : "step.otherChange"), by("keyer", other.changed_by), accounts(other), h("a", { href: caseHref(other.change_id) }, quoted(other.change_id))];
     }
     case "payment": {
       const payment = file.payments[index];
@@ -122,7 +139,7 @@ function describe({ kind, index, flags }, file) {
     case "more_payments":
       return [t("step.morePayments", { n: index }), t("step.seeBelow")];
     case "master":
-      return [t("step.master"), account(file.vendor.account)];
+      return [t("step.master"), number(file.vendor.account, file.vendor.bank)];
     default:
       return [t("step.noApproval")];
   }

@@ -3,7 +3,7 @@
 /**
  * @typedef {{view: string, id: string, params: URLSearchParams}} Route
  * @typedef {{id: string, title: string, description: string}} Definition
- * @typedef {{folder: string, user: string, training: boolean, rules: Definition[], signals: Definition[], escalate: string[]}} Session
+ * @typedef {{folder: string, user: string, training: boolean, rules: Definition[], signals: Definition[], escalate: string[], user_list: string}} Session
  * @typedef {{page: number, size: number, total: number}} Paging
  * @typedef {{total: number, valid: number, normal: number, review: number, error: number}} Summary
  * @typedef {{entry: number, by: string, at: string}} Stamp
@@ -59,8 +59,9 @@
  * @typedef {{name: string, escalates: boolean, detail: string, source_ids: string[]}} Signal
  * @typedef {{row: Row, change: Change, vendor: Vendor & {other_accounts: Vendor[]}, approvals: Approval[], evidence: Check[],
  *   payments: Payment[], related_changes: Change[], rules: Finding[], signals: Signal[]}} Case
- * @typedef {{id: string, result?: string}} Flag
- * @typedef {{kind: string, index: number, at: string, source_id: string, flags: Flag[], order?: string, gap?: number, exposed?: boolean}} Step
+ * @typedef {{id: string, result?: string, fault?: string}} Flag
+ * @typedef {{kind: string, index: number, at: string, source_id: string, flags: Flag[], order?: string, gap?: number,
+ *   exposed?: boolean, person_clash?: boolean, account_clash?: boolean}} Step
  * @typedef {Stamp & {procedure: string, facts: string, assessment: string, follow_up: string, model: string, stale: boolean,
  *   citations: {source_id: string, cited_as: string, changed: boolean}[]}} Draft
  * @typedef {Stamp & {conclusion: string, comment: string, superseded: boolean, stale: string}} Conclusion
