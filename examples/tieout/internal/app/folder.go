@@ -1,8 +1,10 @@
 package app
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,9 +26,23 @@ func (a *App) Folder(command *cobra.Command) *Folder {
 	flags.StringVar(&f.Settings, "settings", "", "read the settings from `FILE` instead of DIR/tieout.toml")
 	flags.StringVar(&f.State, "state", "", "keep the ledger and the index in `DIR` instead of DIR/.tieout")
 	flags.StringVar(&f.Encoding, "encoding", "", "the exports' text encoding, such as cp949 (default utf-8)")
-	flags.StringVar(&f.Ledger, "ledger", "", "keep the ledger in the PostgreSQL database at `URL`")
-	flags.StringVar(&f.Source, "source", "", "read the tables of the PostgreSQL database at `URL` instead of files")
+	flags.Var((*databaseURL)(&f.Ledger), "ledger", "keep the ledger in the PostgreSQL database at `URL`")
+	flags.Var((*databaseURL)(&f.Source), "source", "read the tables of the PostgreSQL database at `URL` instead of files")
 	return f
+}
+
+// databaseURL refuses a blank, such as an unset shell variable, with which each
+// replica would quietly keep a ledger of its own.
+type databaseURL string
+
+func (u *databaseURL) String() string { return string(*u) }
+func (u *databaseURL) Type() string   { return "string" }
+
+func (u *databaseURL) Set(value string) error {
+	if *u = databaseURL(strings.TrimSpace(value)); *u == "" {
+		return errors.New("the URL is blank")
+	}
+	return nil
 }
 
 // Arguments spells out the flags for another tieout process, which may start in
