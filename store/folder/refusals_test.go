@@ -207,3 +207,14 @@ func TestSettingsFaults(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSettingsInTheDocsAreValid(t *testing.T) {
+	for _, page := range []string{"data-format.md", "own-exports.md", "quickstart.ko.md"} {
+		_, rest, _ := strings.Cut(contentOf(t, filepath.Join("..", "..", "docs"), page), "```toml")
+		example, _, _ := strings.Cut(rest, "```")
+		_, dir := sourceOf(t, files{"tieout.toml": example})
+		if settings, err := folder.ReadSettings(dir, folder.Options{}); err != nil || !settings.PeriodEnd.IsKnown() {
+			t.Errorf("%s: the example gives no period, or the error %v", page, err)
+		}
+	}
+}

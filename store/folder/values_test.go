@@ -224,3 +224,12 @@ func TestARecordNamedLikeATotalIsKept(t *testing.T) {
 		}
 	}
 }
+
+func TestRolesStandForPermissions(t *testing.T) {
+	users := read(t, files{
+		"users.csv":   "사번,권한,사용여부\nU1,\"감사, 구매\",여\nU2,재무팀장|audit:read,N\n",
+		"tieout.toml": "[users.values.permissions]\n\"재무팀장\" = \"vendor:approve\"\n\"감사\" = \"audit:read;audit:review\"",
+	}).Users
+	same(t, []string{"active audit:read audit:review 구매", "inactive vendor:approve audit:read"},
+		each(users, func(u controls.User) string { return u.Status + " " + strings.Join(u.Permissions, " ") }))
+}
