@@ -177,102 +177,12 @@ func (p *WorkingPaper) addHistories(ctx context.Context, all caseHistory) error 
 	return nil
 }
 
-// GridRow is one change in the working paper's grid.
-type GridRow struct {
-	controls.Row
-	OldAccount string      `json:"old_account"`
-	NewAccount string      `json:"new_account"`
-	Review     ReviewState `json:"review"`
-}
-
-// EachRow yields every change, in order of id.
-func (p *WorkingPaper) EachRow(ctx context.Context, yield func(GridRow) error) error {
-	for position := range p.Summary.Total {
-		c, err := p.run.view.Case(position, controls.Window{Limit: 1})
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return unavailable(err)
-		}
-		row := GridRow{c.Row, c.Change.OldAccount, c.Change.NewAccount, p.states[caseName(c.Row.ChangeID)]}
-		row.Review.Required = needsConclusion(row.Outcome)
-		if !p.FullAccounts {
-			m := newMasker(c.Accounts)
-			m.row(&row.Row)
-			row.OldAccount, row.NewAccount = m.account(row.OldAccount), m.account(row.NewAccount)
-		}
-		if err := yield(row); err != nil {
-			return err
+// Person returns a user's name from the user list, or blank.
+func (p *WorkingPaper) Person(userID string) string {
+	for _, user := range p.run.population.Users(userID) {
+		if user.Name != "" {
+			return MaskText(user.Name)
 		}
 	}
-	return nil
-}
-
-// EachCase yields the evidence for every change that is not normal or that has
-// a draft or a conclusion, in order of id.
-func (p *WorkingPaper) EachCase(ctx context.Context, yield func(*CaseFile) error) error {
-	var positions []int
-	for _, status := range []controls.Status{controls.Review, controls.Error} {
-		rows, err := p.run.Select(ctx, controls.Filter{Status: status})
-		if err != nil {
-			return err
-		}
-		for i := range rows.Len() {
-			positions = append(positions, rows.At(i))
-		}
-	}
-	for name := range p.states {
-		if position, err := p.run.locate(name); err == nil {
-			positions = append(positions, position)
-		} else if !errors.Is(err, ErrNotFound) {
-			return err
-		}
-	}
-	slices.Sort(positions)
-	for _, position := range slices.Compact(positions) {
-		c, err := p.run.view.Case(position, controls.Window{})
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return unavailable(err)
-		}
-		if err := yield(p.run.caseFile(c, p.FullAccounts)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// EachUnlogged yields every change to the vendor master that nobody logged.
-func (p *WorkingPaper) EachUnlogged(ctx context.Context, yield func(controls.Unlogged) error) error {
-	read := p.run.Unlogged
-	if p.FullAccounts {
-		read = p.run.view.Unlogged
-	}
-	return eachInPages(ctx, p.UnloggedCount, read, yield)
-}
-
-// EachDrawn yields the rows of one of the paper's draws, as they were when drawn.
-func (p *WorkingPaper) EachDrawn(ctx context.Context, draw Draw, yield func(DrawnRow) error) error {
-	return eachInPages(ctx, draw.RowCount, func(w controls.Window) ([]DrawnRow, error) { return p.run.DrawRows(ctx, draw, w) }, yield)
-}
-
-// EachExcluded yields what one of the paper's draws left out.
-func (p *WorkingPaper) EachExcluded(ctx context.Context, draw Draw, yield func(DrawExclusion) error) error {
-	return eachInPages(ctx, draw.ExcludedCount, func(w controls.Window) ([]DrawExclusion, error) { return p.run.DrawExclusions(ctx, draw, w) }, yield)
-}
-
-// ReviewOf returns the state of a case's review. It leaves Required unset.
-func (p *WorkingPaper) ReviewOf(changeID string) ReviewState { return p.states[caseName(changeID)] }
-
-func eachInPages[T any](ctx context.Context, count int, read func(controls.Window) ([]T, error), yield func(T) error) error {
-	const pageSize = 10_000
-	for offset := 0; offset < count; offset += pageSize {
-		page, err := read(controls.Window{Offset: offset, Limit: pageSize})
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return unavailable(err)
-		}
-		for _, item := range page {
-			if err := yield(item); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return ""
 }

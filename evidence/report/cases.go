@@ -13,13 +13,31 @@ func (d *document) changeColumn() column { return d.column("Change", "변경 ID"
 
 func changeID(s string) cell { return id(cmp.Or(s, evidence.BlankChangeID)) }
 
+// flagged puts what the reader came for near the front.
+func (d *document) flagged() table {
+	return table{id: flaggedTable, title: d.say("Flagged cases", "검토 대상"),
+		columns: []column{d.changeColumn(), d.column("Vendor", "거래처", 26), d.column("Status", "판정", 11), d.column("Why", "사유", 84), d.column("Conclusion", "결론", 16)},
+		rows: func(emit emitter) error {
+			return d.EachException(d.ctx, func(row evidence.GridRow) error {
+				why := " " + row.Reason
+				for _, rule := range d.Rules {
+					why = strings.Replace(why, " "+rule.ID+": ", "\n"+rule.ID+": ", 1)
+				}
+				for _, name := range row.Signals {
+					why = strings.Replace(why, " "+name+": ", "\n"+d.titles[name]+": ", 1)
+				}
+				return emit(changeID(row.ChangeID), text(join(" ", row.VendorID, row.VendorName)), coded(d, row.Status), text(why[1:]), d.rowVerdict(row))
+			})
+		}}
+}
+
 func (d *document) grid() table {
-	columns := []column{d.changeColumn(), d.column("Vendor", "거래처 ID", 11), d.column("Name", "거래처명", 22), d.column("Changed at", "변경 일시", 24),
+	columns := []column{d.changeColumn(), d.column("Vendor", "거래처 ID", 11), d.column("Name", "거래처명", 22), d.column("Changed at", "변경 일시", 27),
 		d.column("Old account", "변경 전 계좌", d.accountWidth()), d.column("New account", "변경 후 계좌", d.accountWidth()), d.column("Status", "판정", 11)}
 	for _, rule := range d.Rules {
 		columns = append(columns, column{rule.ID, d.resultWidth(rule.ID)})
 	}
-	columns = append(columns, d.column("Signals", "위험 신호", 28), d.column("Conclusion", "결론", 16), d.column("Source", "출처", 24))
+	columns = append(columns, d.column("Signals", "위험 신호", 28), d.column("Conclusion", "결론", 16), d.sourceColumn())
 	return table{id: gridTable, title: d.say("Cases", "전수 테스트 결과"), empty: d.population(), columns: columns,
 		rows: func(emit emitter) error {
 			var cells []cell
@@ -33,11 +51,7 @@ func (d *document) grid() table {
 				for i, name := range row.Signals {
 					signals[i] = d.titles[name]
 				}
-				verdict := d.verdict(row.Review)
-				if row.Synthetic {
-					verdict = text(join(", ", d.say("Made-up training row", "교육용 가상 건"), verdict.text)).when(true, faint)
-				}
-				cells = append(cells, text(strings.Join(signals, "; ")), verdict, id(row.SourceID))
+				cells = append(cells, text(strings.Join(signals, "; ")), d.rowVerdict(row), id(row.SourceID))
 				return emit(cells...)
 			})
 		}}
@@ -56,6 +70,14 @@ func (d *document) resultWidth(ruleID string) int {
 		return 14
 	}
 	return 10
+}
+
+func (d *document) rowVerdict(row evidence.GridRow) cell {
+	verdict := d.verdict(row.Review)
+	if row.Synthetic {
+		return text(join(", ", d.say("Made-up training row", "교육용 가상 건"), verdict.text)).when(true, faint)
+	}
+	return verdict
 }
 
 // verdict is the state of a case's review in a few words.
@@ -85,7 +107,7 @@ func (d *document) findings() table {
 }
 
 func (d *document) findingColumns() []column {
-	return []column{d.column("Rule or signal", "규칙·신호", 34), d.column("Result", "결과", 14), d.column("Detail", "내용", 76), d.column("Sources", "출처", 28)}
+	return []column{d.column("Rule or signal", "규칙·신호", 34), d.column("Result", "결과", 14), d.column("Detail", "내용", 68), d.column("Sources", "출처", 44)}
 }
 
 // findingRows leaves out the rules that have nothing to say.
@@ -106,7 +128,7 @@ func (d *document) records() table {
 }
 
 func (d *document) recordColumns() []column {
-	return []column{d.column("Record", "구분", 15), {"ID", 16}, d.column("When", "일시", 25), d.column("Who", "수행자", 11),
+	return []column{d.column("Record", "구분", 16), {"ID", 16}, d.column("When", "일시", 27), d.column("Who", "수행자", 11),
 		d.column("Account", "계좌", d.accountWidth()), d.column("Detail", "내용", 58), d.sourceColumn()}
 }
 

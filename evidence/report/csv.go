@@ -3,7 +3,6 @@ package report
 import (
 	"bufio"
 	"encoding/csv"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -45,16 +44,27 @@ const csvMark = "\uFEFFrecord,item,value,change_id,"
 // safeText is text that a spreadsheet must not take for a formula.
 type safeText string
 
-// formulaStart finds where a cell may begin with a formula's sign. A spreadsheet
-// set to another separator begins cells at semicolons, tabs and line breaks too.
-var formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[=+\-@＝＋－＠])`)
-
-// MarshalCSV puts an apostrophe before such a sign.
+// MarshalCSV puts an apostrophe before a formula's sign where a cell may begin. A
+// spreadsheet set to another separator begins cells at semicolons, tabs and line
+// breaks too.
 func (s safeText) MarshalCSV() (string, error) {
-	if !strings.ContainsAny(string(s), ";\t\r\n") && (s == "" || s[0] >= 'A' && s[0] < 0xEF) {
-		return string(s), nil
+	var safe strings.Builder
+	copied, start := 0, 0 // start is where a cell could begin, or -1 once it has text
+	for at, character := range s {
+		switch character {
+		case ';', '\t', '\r', '\n':
+			start = at + 1
+		case ' ', '\f', '"':
+		case '=', '+', '-', '@', '＝', '＋', '－', '＠':
+			if start >= 0 {
+				safe.WriteString(string(s[copied:start]) + "'")
+				copied, start = start, -1
+			}
+		default:
+			start = -1
+		}
 	}
-	return formulaStart.ReplaceAllString(string(s), "$1'$2"), nil
+	return safe.String() + string(s[copied:]), nil
 }
 
 // accountText is text that a spreadsheet must not take for a number either.
@@ -83,9 +93,11 @@ func writeCSV(out *bufio.Writer, d *document) error {
 	}
 	for _, t := range d.tables() {
 		var err error
-		if t.id == gridTable {
+		switch t.id {
+		case flaggedTable: // the grid has the reasons
+		case gridTable:
 			err = d.EachRow(d.ctx, func(row evidence.GridRow) error { return add(d.csvCase(row)) })
-		} else {
+		default:
 			err = d.csvTable(t, add)
 		}
 		if err != nil {

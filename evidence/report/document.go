@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"strconv"
+	"time"
 
 	"github.com/tieout/tieout/controls"
 	"github.com/tieout/tieout/evidence"
@@ -14,10 +15,14 @@ type document struct {
 	ctx context.Context // of the one Write that the document serves
 	// titles holds the titles of rules and signals, by id.
 	titles map[string]string
+	zone   *time.Location
 }
 
 func newDocument(ctx context.Context, paper *evidence.WorkingPaper) *document {
-	d := &document{paper, ctx, map[string]string{}}
+	d := &document{paper, ctx, map[string]string{}, time.UTC}
+	if zone, err := time.LoadLocation(paper.Settings.Timezone); err == nil {
+		d.zone = zone
+	}
 	for _, list := range [][]controls.Definition{paper.Rules, paper.Signals} {
 		for _, definition := range list {
 			d.titles[definition.ID] = definition.Title
@@ -29,7 +34,7 @@ func newDocument(ctx context.Context, paper *evidence.WorkingPaper) *document {
 // tables returns the paper's parts in reading order.
 func (d *document) tables() []table {
 	return []table{
-		d.summary(), d.unlogged(), d.addenda(), d.rules(), d.signals(), d.coverage(), d.inputs(), d.settings(),
+		d.summary(), d.unlogged(), d.addenda(), d.flagged(), d.rules(), d.signals(), d.coverage(), d.inputs(), d.settings(),
 		d.draws(), d.drawn(), d.excluded(), d.grid(), d.conclusions(), d.drafts(), d.findings(), d.records(),
 	}
 }
@@ -37,6 +42,7 @@ func (d *document) tables() []table {
 // The tables that a format lays out in its own way.
 const (
 	summaryTable    = "summary"
+	flaggedTable    = "flagged"
 	gridTable       = "case"
 	conclusionTable = "conclusion"
 )

@@ -12,11 +12,11 @@ func (d *document) draws() table {
 	return table{id: "draw", title: d.say("Draws", "표본 추출"),
 		note:  d.say("Every draw that was ever made on this period is listed.", "이 기간에 수행한 표본 추출을 빠짐없이 기재했습니다."),
 		empty: d.say("No sample was drawn.", "추출한 표본이 없습니다."),
-		columns: []column{d.drawColumn(), d.column("Drawn", "추출 일시·추출자", 24), d.column("Method", "방법", 15), d.column("Seed", "시드", 20),
-			d.column("Size", "표본 크기", 11), d.column("Population", "모집단", 13), d.column("Review", "검토 필요", 11), d.column("Left out", "제외", 11),
-			d.column("Population hash", "모집단 해시", 36), d.column("Notes", "비고", 36)},
+		columns: []column{d.drawColumn(), d.column("Drawn", "추출 일시·추출자", 25), d.column("Method", "방법", 15), d.column("Seed", "시드", 16),
+			d.column("Size", "표본 크기", 13), d.column("Population", "모집단", 15), d.column("Review", "검토 필요", 13), d.column("Left out", "제외", 12),
+			d.column("Population hash", "모집단 해시", 36), d.column("Notes", "비고", 28)},
 		rows: each(d.Draws, func(draw evidence.Draw) []cell {
-			return []cell{id(draw.ID), text(join("\n", moment(draw.DrawnAt), draw.DrawnBy)), coded(d, draw.Method), text(draw.Seed),
+			return []cell{id(draw.ID), text(join("\n", d.moment(draw.DrawnAt), draw.DrawnBy)), coded(d, draw.Method), text(draw.Seed),
 				count(draw.Size), count(draw.PopulationSize), alarm(draw.ReviewCount, warning), count(draw.ExcludedCount),
 				hash(draw.PopulationHash), text(d.drawNotes(draw))}
 		})}
@@ -39,7 +39,7 @@ func (d *document) drawNotes(draw evidence.Draw) string {
 
 func (d *document) drawn() table {
 	return table{id: "drawn_change", title: d.say("Drawn changes", "추출된 표본"),
-		columns: []column{d.drawColumn(), d.column("No.", "순번", 8), d.changeColumn(), d.column("Vendor", "거래처", 36),
+		columns: []column{d.drawColumn(), d.column("No.", "순번", 10), d.changeColumn(), d.column("Vendor", "거래처", 36),
 			d.column("Status when drawn", "추출 당시 판정", 20), d.column("Amount (hits)", "금액(적중 수)", 22), d.column("Conclusion today", "현재 결론", 26)},
 		rows: func(emit emitter) error {
 			for _, draw := range d.Draws {

@@ -137,9 +137,9 @@ func (p *page) table(t table, begin func()) error {
 	err := t.rows(func(cells ...cell) error {
 		if rows == 0 {
 			begin()
-			p.openTable(t, `<div class="table">`)
+			p.openTable(t, cells, `<div class="table">`)
 		} else if rows%rowsPerTable == 0 {
-			p.openTable(t, `</tbody></table></div><div class="table more">`)
+			p.openTable(t, cells, `</tbody></table></div><div class="table more">`)
 		}
 		rows++
 		p.raw("<tr>")
@@ -159,7 +159,8 @@ func (p *page) table(t table, begin func()) error {
 	return err
 }
 
-func (p *page) openTable(t table, before markup) {
+// openTable aligns each heading as the cell below it.
+func (p *page) openTable(t table, firstRow []cell, before markup) {
 	p.element(before+`<table class="`, t.id, `">`)
 	if len(t.columns) > 0 && t.columns[0].title != "" {
 		total := 0
@@ -167,8 +168,11 @@ func (p *page) openTable(t table, before markup) {
 			total += column.width
 		}
 		p.raw("<thead><tr>")
-		for _, column := range t.columns {
-			p.element(`<th style="width:`, strconv.Itoa(100*column.width/total), `%">`)
+		for i, column := range t.columns {
+			if p.raw("<th"); firstRow[i].kind == counted {
+				p.raw(` class="number"`)
+			}
+			p.element(` style="width:`, strconv.Itoa(100*column.width/total), `%">`)
 			p.element("", column.title, "</th>")
 		}
 		p.raw("</tr></thead>")

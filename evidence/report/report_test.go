@@ -234,7 +234,7 @@ func TestFitLosesNothing(t *testing.T) {
 			text += parts[random.IntN(len(parts))]
 		}
 		for head, rest, width := "", text, 1+random.IntN(20); rest != ""; joined += head {
-			if head, rest = fit(rest, width); head == "" || strings.Count(head, "\n") > linesPerCell || strings.ToValidUTF8(head, "") != head {
+			if head, rest, _ = fit(rest, width); head == "" || strings.Count(head, "\n") > linesPerCell || strings.ToValidUTF8(head, "") != head {
 				t.Fatalf("a cell got %q", head)
 			}
 		}
@@ -242,6 +242,33 @@ func TestFitLosesNothing(t *testing.T) {
 			t.Fatalf("%q became %q", text, joined)
 		}
 	}
+}
+
+func TestRowsAreAsTallAsTheirText(t *testing.T) {
+	for text, want := range map[string]int{"": 1, "0123456789": 1, "0123456789a": 2, "one two six": 2, "aaaaaa bbbbbb cccccc": 3, "가나다라마바": 2, "a\n\nb": 3} {
+		if _, _, lines := fit(text, 10+cellPadding); lines != want {
+			t.Errorf("%q takes %d lines, want %d", text, lines, want)
+		}
+	}
+	f := newFixture(t, changes(1))
+	f.conclude("CHG-001", "one\ntwo\nthree")
+	if height, err := f.workbook(f.file(XLSX)).GetRowHeight("Conclusions", 2); height != rowHeight(3) {
+		t.Errorf("got %v, %v", height, err)
+	}
+}
+
+func TestCSVGuardsEveryStartOfACell(t *testing.T) {
+	for text, want := range map[safeText]string{"=1": "'=1", ` "+1`: `' "+1`, "a;-1\n\n＠b": "a;'-1\n\n'＠b", "--1": "'--1", "a-1 = b": "a-1 = b", "\t=1": "\t'=1"} {
+		if got, _ := text.MarshalCSV(); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestPeopleAreNamedAndTimesAreLocal(t *testing.T) {
+	data := changes(1)
+	data.Settings.Timezone, data.Users[4].Name = "Asia/Seoul", "신예린"
+	newFixture(t, data).says("auditor 신예린, |auditor", " KST|Asia/Seoul")
 }
 
 func TestCSVIsOneTableWithNoFormula(t *testing.T) {

@@ -31,7 +31,7 @@ func (d *document) conclusions() table {
 }
 
 func (d *document) conclusionColumns() []column {
-	return []column{d.column("Conclusion", "결론", 14), d.column("Comment", "검토 의견", 70), d.column("By", "검토자", 11), d.column("When", "일시", 24),
+	return []column{d.column("Conclusion", "결론", 14), d.column("Comment", "검토 의견", 70), d.column("By", "검토자", 11), d.column("When", "일시", 25),
 		d.column("State", "상태", 16), d.entryColumn(), d.column("On draft", "근거 초안", 11)}
 }
 
@@ -40,7 +40,7 @@ func (d *document) conclusionRow(c evidence.Conclusion) []cell {
 	if c.Draft != 0 {
 		draft = entry(evidence.Stamp{Entry: c.Draft})
 	}
-	return []cell{coded(d, c.Conclusion).when(c.Superseded || c.Stale != "", faint), text(c.Comment).when(c.Superseded, faint), id(c.By), id(moment(c.At)),
+	return []cell{coded(d, c.Conclusion).when(c.Superseded || c.Stale != "", faint), text(c.Comment).when(c.Superseded, faint), id(c.By), id(d.moment(c.At)),
 		d.standing(c.Superseded, c.Stale), entry(c.Stamp), draft}
 }
 
@@ -103,8 +103,8 @@ func (d *document) addenda() table {
 	}
 	return table{id: "addendum", title: d.say("Addenda", "추가 기재"),
 		note:    d.say("These notes were added after the sign-off, and are not covered by it.", "최종 승인 후에 추가한 내용이며 최종 승인의 대상이 아닙니다."),
-		columns: []column{d.column("When", "일시", 24), d.column("By", "작성자", 12), d.changeColumn(), d.column("Addendum", "내용", 90), d.entryColumn()},
+		columns: []column{d.column("When", "일시", 25), d.column("By", "작성자", 12), d.changeColumn(), d.column("Addendum", "내용", 90), d.entryColumn()},
 		rows: each(addenda, func(a evidence.Addendum) []cell {
-			return []cell{id(moment(a.At)), id(a.By), id(a.ChangeID), text(a.Text), entry(a.Stamp)}
+			return []cell{id(d.moment(a.At)), id(a.By), id(a.ChangeID), text(a.Text), entry(a.Stamp)}
 		})}
 }

@@ -24,13 +24,14 @@ func (d *document) unlogged() table {
 		}}
 }
 
-func (d *document) sourceColumn() column { return d.column("Source", "출처", 26) }
+func (d *document) sourceColumn() column { return d.column("Source", "출처", 27) }
 
 func (d *document) rules() table {
 	results := []controls.Result{controls.Pass, controls.Fail, controls.Undetermined, controls.NotTested, controls.NotApplicable}
-	columns := []column{d.column("Rule", "규칙", 8), d.column("Title", "명칭", 28), d.column("What is tested", "테스트 내용", 64)}
+	widths := map[controls.Result]int{controls.Pass: 13, controls.Fail: 13, controls.Undetermined: 18, controls.NotTested: 15, controls.NotApplicable: 13}
+	columns := []column{d.column("Rule", "규칙", 8), d.column("Title", "명칭", 28), d.column("What is tested", "테스트 내용", 52)}
 	for _, result := range results {
-		columns = append(columns, column{coded(d, result).text, 16})
+		columns = append(columns, column{coded(d, result).text, widths[result]})
 	}
 	return table{id: "rule", title: d.say("Rules", "규칙별 결과"), columns: columns,
 		rows: each(d.Rules, func(rule controls.Definition) []cell {
@@ -79,8 +80,8 @@ func (d *document) coverage() table {
 func (d *document) inputs() table {
 	t := table{id: "input", title: d.say("Inputs", "입력 자료"),
 		note: d.say("Rows read = used + skipped (blank, title and total rows) + unreadable.", "읽은 행 = 사용 + 제외(빈 행, 제목 행, 합계 행) + 판독 불가."),
-		columns: []column{d.column("File", "파일", 26), d.column("Rows read", "읽은 행", 13), d.column("Used", "사용", 13),
-			d.column("Skipped", "제외", 13), d.column("Unreadable", "판독 불가", 13), {"SHA-256", 70}}}
+		columns: []column{d.column("File", "파일", 26), d.column("Rows read", "읽은 행", 15), d.column("Used", "사용", 13),
+			d.column("Skipped", "제외", 13), d.column("Unreadable", "판독 불가", 16), {"SHA-256", 74}}}
 	var rows [][]cell
 	add := func(name string, s controls.TableInfo, t tone) {
 		rows = append(rows, []cell{text(name).when(true, t), count(s.Read), count(s.Used), count(s.Skipped), alarm(s.Unreadable, warning), hash(s.SHA256)})

@@ -25,12 +25,12 @@ func (d *document) state() (mark cell, sentence string) {
 	switch d.State {
 	case evidence.SignedOff:
 		return text(d.say("SIGNED OFF", "최종 승인 완료")).when(true, good),
-			d.sayf("%s signed off the period at %s. It is locked.", "최종 승인으로 기간이 마감되었습니다(승인자 %s, %s).", r.SignOff.By, moment(r.SignOff.At))
+			d.sayf("%s signed off the period at %s. It is locked.", "최종 승인으로 기간이 마감되었습니다(승인자 %s, %s).", d.person(r.SignOff.By), d.moment(r.SignOff.At))
 	case evidence.ChangedAfterSignOff:
 		return text(d.say("CHANGED AFTER SIGN-OFF", "최종 승인 후 자료 변경")).when(true, bad),
 			d.sayf("This paper shows today's data, which the sign-off of %s does not cover. Changed since: %s. Stale conclusions: %s. Cases with none that stands: %s.",
 				"이 조서는 현재 자료를 보여 주며, %s의 최종 승인은 이 자료에 적용되지 않습니다. 변경된 항목: %s. 재검토가 필요한 결론 %s건, 유효한 결론이 없는 건 %s건.",
-				moment(r.SignOff.At), strings.Join(r.SignOff.Changed, ", "), r.Stale, r.Open)
+				d.moment(r.SignOff.At), strings.Join(r.SignOff.Changed, ", "), r.Stale, r.Open)
 	case evidence.AwaitingSignOff:
 		return text(d.say("UNFINISHED: NOT SIGNED OFF", "미완료: 최종 승인 전")).when(true, warning),
 			d.say("No case is waiting for a conclusion, but a second person has not signed off.", "결론을 기다리는 건은 없으나 제2검토자의 최종 승인이 없습니다.")
@@ -126,9 +126,16 @@ func (d *document) reviewers() string {
 		}
 	}
 	slices.Sort(names)
-	return strings.Join(slices.Compact(names), ", ")
+	names = slices.Compact(names)
+	for i := range names {
+		names[i] = d.person(names[i])
+	}
+	return strings.Join(names, ", ")
 }
 
+// person adds a user's name to their id.
+func (d *document) person(userID string) string { return join(" ", userID, d.Person(userID)) }
+
 func (d *document) stamp(s evidence.Stamp) string {
-	return d.sayf("%s, %s (ledger entry %d)", "%s, %s (원장 %d번)", s.By, moment(s.At), s.Entry)
+	return d.sayf("%s, %s (ledger entry %d)", "%s, %s (원장 %d번)", d.person(s.By), d.moment(s.At), s.Entry)
 }

@@ -68,12 +68,17 @@ var codes = map[string]wording{
 // coded words a code, and passes any other text through.
 func coded[S ~string](d *document, code S) cell {
 	if w, ok := codes[string(code)]; ok {
-		return cell{text: d.say(w.english, w.korean), tone: w.tone}
+		c := cell{text: d.say(w.english, w.korean), tone: w.tone}
+		if strings.Count(w.english, " ") < 2 {
+			c.kind = token
+		}
+		return c
 	}
 	return text(string(code))
 }
 
-func moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") }
+// moment gives a ledger's time in the zone of the evidence.
+func (d *document) moment(t time.Time) string { return t.In(d.zone).Format("2006-01-02 15:04:05 MST") }
 
 // grouped puts commas in a decimal's whole part.
 func grouped(decimal string) string {

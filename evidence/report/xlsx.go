@@ -31,8 +31,8 @@ type workbook struct {
 func writeWorkbook(out io.Writer, d *document, maxRows int) (err error) {
 	b := &workbook{document: d, file: excelize.NewFile(), styles: map[cellStyle]int{}, maxRows: maxRows}
 	defer func() { err = cmp.Or(err, b.file.Close()) }()
-	b.file.SetZipWriter(func(w io.Writer) excelize.ZipWriter {
-		archive := zip.NewWriter(w)
+	b.file.SetZipWriter(func(io.Writer) excelize.ZipWriter {
+		archive := zip.NewWriter(out) // the writer on offer would hold the whole file in memory
 		archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
 		return archive
 	})
@@ -78,66 +78,44 @@ func (s *sheet) addRow(cells ...cell) error {
 	first := cells[0]
 	for more := true; more; {
 		if s.stream == nil || s.rows == s.maxRows {
-			if err := s.next(); err != nil {
+			if err := s.next(cells); err != nil {
 				return err
 			}
 		}
 		more, s.values = false, s.values[:0]
+		tallest := 1
 		for i := range cells {
-			c := cells[i]
-			c.text, cells[i].text = fit(c.text, s.table.columns[i].width)
+			c, lines := cells[i], 0
+			c.text, cells[i].text, lines = fit(c.text, s.table.columns[i].width)
 			more = more || cells[i].text != ""
 			if i == 0 && c.text == "" {
-				c.text, _ = fit(first.text, s.table.columns[0].width)
+				c.text, _, lines = fit(first.text, s.table.columns[0].width)
 				c.tone = faint
 			}
 			value, err := s.value(c)
 			if err != nil {
 				return err
 			}
-			s.values = append(s.values, value)
+			s.values, tallest = append(s.values, value), max(tallest, lines)
 		}
-		if err := s.put(s.values); err != nil {
+		if err := s.put(s.values, tallest); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *sheet) put(values []any, options ...excelize.RowOpts) error {
-	s.rows++
-	return s.stream.SetRow("A"+strconv.Itoa(s.rows), values, options...)
-}
-
-// linesPerCell is what the tallest row can show, with room for wrapping at words.
-// It also keeps every cell far below the limit of 32,767 characters.
-const linesPerCell = 20
-
-// fit splits off as much of text as a cell of some width can show.
-func fit(text string, width int) (head, rest string) {
-	lines, used, lastBreak := 1, 0, 0
-	for at, character := range text {
-		if lines > linesPerCell {
-			if lastBreak > at/2 {
-				at = lastBreak
-			}
-			return text[:at], text[at:]
-		}
-		if used++; character >= 0x1100 {
-			used++ // Hangul and the like are twice as wide
-		}
-		if character == '\n' || used >= width {
-			lines, used = lines+1, 0
-		}
-		if character == '\n' || character == ' ' {
-			lastBreak = at + 1
-		}
+func (s *sheet) put(values []any, lines int) error {
+	var options excelize.RowOpts
+	if lines > 1 {
+		options.Height = rowHeight(lines)
 	}
-	return text, ""
+	s.rows++
+	return s.stream.SetRow("A"+strconv.Itoa(s.rows), values, options)
 }
 
-// next starts the table's next sheet.
-func (s *sheet) next() (err error) {
+// next starts the table's next sheet, with each heading aligned as the cell below it.
+func (s *sheet) next(firstRow []cell) (err error) {
 	if s.stream != nil {
 		if err := s.finish(); err != nil {
 			return err
@@ -159,16 +137,16 @@ func (s *sheet) next() (err error) {
 	}
 	titles := make([]any, len(s.table.columns))
 	for i, column := range s.table.columns {
-		style, styleErr := s.style(cellStyle{role: headerRole})
+		style, styleErr := s.style(cellStyle{role: headerRole, right: firstRow[i].kind == counted})
 		titles[i] = excelize.Cell{StyleID: style, Value: column.title}
 		err = errors.Join(err, styleErr, s.stream.SetColWidth(i+1, i+1, float64(column.width)))
 	}
 	if s.table.id == summaryTable {
 		style, styleErr := s.style(cellStyle{role: titleRole})
-		return errors.Join(err, styleErr, s.put([]any{excelize.Cell{StyleID: style, Value: s.title()}}, excelize.RowOpts{Height: 36}), s.stream.MergeCell("A1", "B1"))
+		return errors.Join(err, styleErr, s.put([]any{excelize.Cell{StyleID: style, Value: s.title()}}, 3), s.stream.MergeCell("A1", "B1"))
 	}
 	panes := &excelize.Panes{Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight"}
-	return errors.Join(err, s.stream.SetPanes(panes), s.put(titles, excelize.RowOpts{Height: 24}))
+	return errors.Join(err, s.stream.SetPanes(panes), s.put(titles, 2))
 }
 
 // setUpPage makes a sheet print one page wide, with the paper's state on each page.
@@ -177,7 +155,7 @@ func (s *sheet) setUpPage() error {
 	mark, _ := s.state()
 	literal := strings.NewReplacer("&", "&&").Replace
 	return errors.Join(
-		s.file.SetSheetProps(s.name, &excelize.SheetPropsOptions{FitToPage: new(true)}),
+		s.file.SetSheetProps(s.name, &excelize.SheetPropsOptions{FitToPage: new(true), DefaultRowHeight: new(rowHeight(1)), CustomHeight: new(true)}),
 		s.file.SetSheetView(s.name, 0, &excelize.ViewOptions{ShowGridLines: new(false)}),
 		s.file.SetPageLayout(s.name, &excelize.PageLayoutOptions{Size: new(a4), Orientation: new("landscape"), FitToWidth: new(1), FitToHeight: new(0)}),
 		s.file.SetPageMargins(s.name, &excelize.PageLayoutMarginsOptions{Left: new(0.4), Right: new(0.4), Top: new(0.75), Bottom: new(0.7), Header: new(0.35), Footer: new(0.35)}),
@@ -193,6 +171,13 @@ func (s *sheet) finish() error {
 		corner, err := excelize.CoordinatesToCellName(len(s.table.columns), s.rows)
 		if err = errors.Join(err, s.file.AutoFilter(s.name, "A1:"+corner, nil),
 			s.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Titles", RefersTo: "'" + s.name + "'!$1:$1", Scope: s.name})); err != nil {
+			return err
+		}
+	}
+	if s.table.note != "" && s.rows+2 <= s.maxRows && len(s.table.columns) > 1 {
+		style, err := s.style(cellStyle{role: noteRole, tone: faint})
+		s.rows++ // a blank row keeps the note out of the filter
+		if err = cmp.Or(err, s.put([]any{excelize.Cell{StyleID: style, Value: s.table.note}}, 1)); err != nil {
 			return err
 		}
 	}

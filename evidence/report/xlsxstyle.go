@@ -12,6 +12,8 @@ type cellStyle struct {
 	tone tone
 	// long text goes without the Text format, under which Excel shows it as ####.
 	long bool
+	// right aligns the heading of a column of numbers.
+	right bool
 }
 
 type role uint8
@@ -20,6 +22,7 @@ const (
 	bodyRole role = iota
 	headerRole
 	titleRole
+	noteRole
 )
 
 // value makes a number of our own counts, and a string of all else: never a formula.
@@ -47,7 +50,7 @@ func (b *workbook) style(s cellStyle) (int, error) {
 		return known, nil
 	}
 	font := &excelize.Font{Family: b.say("Arial", "Malgun Gothic"), Size: 9, Color: "1B2430"}
-	style := &excelize.Style{Font: font, Alignment: &excelize.Alignment{Horizontal: "left", Vertical: "top", WrapText: true},
+	style := &excelize.Style{Font: font, Alignment: &excelize.Alignment{Horizontal: "left", Vertical: "center", Indent: 1, WrapText: true},
 		Border: []excelize.Border{{Type: "bottom", Style: 1, Color: "D5DAE1"}}}
 	fill := func(colour string) { style.Fill = excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{colour}} }
 	if !s.long {
@@ -55,7 +58,7 @@ func (b *workbook) style(s cellStyle) (int, error) {
 	}
 	switch s.kind {
 	case counted:
-		style.NumFmt, style.Alignment.Horizontal, style.Alignment.Indent = groupedFormat, "right", 1
+		style.NumFmt, style.Alignment.Horizontal, style.Alignment.Indent = groupedFormat, "right", 2
 	case digest:
 		font.Family = "Courier New"
 	case label:
@@ -76,10 +79,14 @@ func (b *workbook) style(s cellStyle) (int, error) {
 	}
 	switch s.role {
 	case headerRole:
-		font.Bold, font.Color, style.Alignment.Vertical = true, "FFFFFF", "center"
-		fill("1F3553")
+		font.Bold, font.Color = true, "FFFFFF"
+		if fill("1F3553"); s.right {
+			style.Alignment.Horizontal, style.Alignment.Indent = "right", 2 // clear of the filter's button
+		}
+	case noteRole:
+		style.Alignment.WrapText, style.Border = false, nil
 	case titleRole:
-		font.Bold, font.Size, font.Color, style.Alignment.Vertical = true, 16, "1F3553", "center"
+		font.Bold, font.Size, font.Color = true, 16, "1F3553"
 	}
 	created, err := b.file.NewStyle(style)
 	b.styles[s] = created
