@@ -116,3 +116,17 @@ func TestAppendOnAFullDisk(t *testing.T) {
 		})
 	}
 }
+
+func TestAReaderWhoMayNotSeeTheNote(t *testing.T) {
+	if os.Geteuid() == 0 {
+		t.Skip("root may see everything")
+	}
+	dir := t.TempDir()
+	interrupt(t, dir, logHeader+logRow, logRow2, 50)
+	must(t, os.Chmod(dir+"/.tieout", 0))
+	t.Cleanup(func() { _ = os.Chmod(dir+"/.tieout", 0o700) })
+	_, err := load(t, sourceAt(t, dir))
+	mentions(t, err, "vendor_changes.csv has no last line ending, so it may end in half of an appended row")
+	write(t, dir, files{logName: logHeader + logRow})
+	same(t, 1, len(loaded(t, sourceAt(t, dir)).Changes))
+}

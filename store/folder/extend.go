@@ -54,14 +54,14 @@ func (f *file) resume(ctx context.Context, earlier *file) *state {
 	defer raw.Close()
 	// An unspooled text is read through the same handle that is hashed.
 	text, hash := &text{raw, f.Size, raw.Close}, sha256.New()
-	if copySection(ctx, hash, raw, 0, earlier.Size) != nil || hex.EncodeToString(hash.Sum(nil)) != before.Info.SHA256 {
+	if copyStart(ctx, hash, raw, earlier.Size) != nil || hex.EncodeToString(hash.Sum(nil)) != before.Info.SHA256 {
 		return nil
 	}
 	if l.Form.spooled() {
 		if text, err = f.openText(ctx, l.Form); err != nil {
 			return nil
 		}
-		defer text.close()
+		defer text.Close()
 	}
 	s := *before
 	s.blocks = append(make(blocks, 0, len(s.blocks)+blockBytes), s.blocks...)

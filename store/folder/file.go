@@ -121,7 +121,7 @@ func (f *file) intact(ctx context.Context, hash string) error {
 
 func (f *file) hasHash(ctx context.Context, raw io.ReaderAt, want string) error {
 	hash := sha256.New()
-	if err := copySection(ctx, hash, raw, 0, f.Size); err != nil {
+	if err := copyStart(ctx, hash, raw, f.Size); err != nil {
 		return err
 	}
 	if hex.EncodeToString(hash.Sum(nil)) != want {
@@ -188,9 +188,9 @@ func checksum(sum uint32, data []byte) uint32 {
 	return crc32.Update(sum, crc32.MakeTable(crc32.Castagnoli), data) // the table is made once
 }
 
-// copySection copies the bytes from start to end, or as many as there are.
-func copySection(ctx context.Context, to io.Writer, from io.ReaderAt, start, end int64) error {
-	_, err := io.CopyBuffer(struct{ io.Writer }{to}, cancellable{ctx, io.NewSectionReader(from, start, end-start)}, make([]byte, min(end-start+1, chunkBytes)))
+// copyStart copies the first size bytes, or as many as there are.
+func copyStart(ctx context.Context, to io.Writer, from io.ReaderAt, size int64) error {
+	_, err := io.CopyBuffer(struct{ io.Writer }{to}, cancellable{ctx, io.NewSectionReader(from, 0, size)}, make([]byte, min(size+1, chunkBytes)))
 	return err
 }
 

@@ -74,7 +74,7 @@ func (f *file) findLayout(ctx context.Context) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer t.close()
+	defer t.Close()
 	for size := int64(16 << 10); ; size = 2 * maxRowBytes {
 		head := make([]byte, min(size, t.size))
 		if _, err := t.ReadAt(head, 0); err != nil && len(head) > 0 {

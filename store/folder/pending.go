@@ -37,9 +37,8 @@ func readPending(dir string, l *located) (*pending, error) {
 		}
 		return err
 	})
-	// A reader who may not look into that folder still gets the exports.
 	if errors.Is(err, fs.ErrPermission) || err == nil && data == nil {
-		return nil, nil
+		return nil, err
 	}
 	p := &pending{}
 	if err == nil {
@@ -90,7 +89,9 @@ func wholeRows(ctx context.Context, dir string, l *located) (stamp.Stamp, int64,
 
 func sizeWithoutHalfRow(ctx context.Context, dir string, l *located, size int64) (int64, error) {
 	p, err := readPending(dir, l)
-	if p == nil || size == p.Offset {
+	if errors.Is(err, fs.ErrPermission) {
+		return size, checkLineEnded(l, size, err)
+	} else if p == nil || size == p.Offset {
 		return size, err
 	}
 	file, err := os.Open(l.path)
@@ -102,6 +103,25 @@ func sizeWithoutHalfRow(ctx context.Context, dir string, l *located, size int64)
 		return p.Offset, err
 	}
 	return size, p.checkStranded(ctx, file, size, l.name)
+}
+
+// checkLineEnded serves a reader who may not see the note. Only a log that stops
+// in the middle of a line could end in a half row.
+func checkLineEnded(l *located, size int64, denied error) error {
+	file, err := os.Open(l.path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	last := make([]byte, min(size, 2)) // two bytes, for UTF-16
+	if _, err := file.ReadAt(last, size-int64(len(last))); err != nil || size == 0 || isWorkbook(l.path) {
+		return err
+	}
+	if last = bytes.TrimSuffix(last, []byte{0}); bytes.HasSuffix(last, []byte("\n")) || bytes.HasSuffix(last, []byte("\r")) {
+		return nil
+	}
+	return fmt.Errorf("%s has no last line ending, so it may end in half of an appended row (%w): "+
+		"run as the owner of %s, or check that row and end it with a line break", l.name, denied, ownFolder)
 }
 
 // checkStranded fails if somebody edited the file after a crash and kept the

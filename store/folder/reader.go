@@ -118,7 +118,7 @@ func (r *reader[R]) load(block, count int, reuse bool) error {
 			r.export.distrust(r.file)
 			return r.changed()
 		}
-		_ = r.text.close()
+		_ = r.text.Close()
 		r.text = nil
 		r.spool.discard()
 	}
@@ -176,7 +176,7 @@ func (r *reader[R]) Close() (err error) {
 		r.decoders.Put(r.decoder)
 	}
 	if r.text != nil {
-		err = r.text.close()
+		err = r.text.Close()
 	}
 	r.decoder, r.text, r.firstBlock, r.endBlock = nil, nil, 0, 0
 	return err

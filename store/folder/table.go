@@ -57,7 +57,7 @@ func (t table[R]) firstScan(ctx context.Context, yield func([]R) error, progress
 	if err != nil {
 		return err
 	}
-	defer text.close()
+	defer text.Close()
 	head := make([]byte, l.Start)
 	if _, err := text.ReadAt(head, 0); err != nil {
 		return t.readFailed(err)

@@ -76,6 +76,8 @@ type text struct {
 	close func() error
 }
 
+func (t *text) Close() error { return t.close() }
+
 // spool is the UTF-8 form of a file that has another. A small one stays in memory.
 type spool struct {
 	mutex  sync.Mutex
@@ -173,7 +175,7 @@ func (f *file) convert(ctx context.Context, form form, out io.Writer) error {
 	out = &limitedWriter{out, maxFileBytes, f.name}
 	if form.Workbook {
 		if err = f.convertWorkbook(ctx, raw, out); err == nil {
-			err = copySection(ctx, hash, raw, 0, f.Size)
+			err = copyStart(ctx, hash, raw, f.Size)
 		}
 	} else {
 		in := bufio.NewReaderSize(io.TeeReader(cancellable{ctx, io.NewSectionReader(raw, 0, f.Size)}, hash), chunkBytes)

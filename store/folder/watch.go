@@ -225,7 +225,7 @@ func quickHash(ctx context.Context, path string, size int64) (uint64, error) {
 	}
 	defer file.Close()
 	hash := xxh3.New()
-	err = copySection(ctx, hash, file, 0, size)
+	err = copyStart(ctx, hash, file, size)
 	return hash.Sum64(), err
 }
 

@@ -82,7 +82,7 @@ func changes() Table {
 func approvals() Table {
 	return Table{
 		Name: controls.ApprovalsTable, Required: []Column{Decision, DecidedBy, DecidedAt},
-		files: "approval approvallog approvalhistory approvalentries confirmations 결재 결재내역 결재이력 승인 승인내역 승인이력 전자결재",
+		files: "approval approvallog approvalhistory approvalentries 결재 결재내역 결재이력 승인 승인내역 승인이력 전자결재",
 		Columns: []Spec{
 			{Column: ApprovalID, headers: "approvalno approvalnumber 결재번호 결재id 승인번호 승인id | 결재문서번호 문서번호 documentno"},
 			{Column: ChangeID, headers: changeIDs},
