@@ -128,32 +128,6 @@ func (s *Service) RevokeTokens(ctx context.Context, which string) (named []Token
 	return named, nil
 }
 
-// TokenUser returns the user whom a bearer token stands for. A token that is
-// unknown, expired or revoked is [ErrDenied]. [ErrUnavailable] means that the
-// ledger could not tell, and says nothing of the token.
-func (s *Service) TokenUser(ctx context.Context, secret string) (string, error) {
-	if !strings.HasPrefix(secret, TokenPrefix) {
-		return "", refuse(ErrDenied, "the token does not start with %s", TokenPrefix)
-	}
-	hash := tokenHash(secret)
-	var events []stored[tokenEvent]
-	if err := s.ledger.View(ctx, func(tx Tx) (err error) {
-		events, err = find[tokenEvent](tx, tokenKind, hash[:tokenIDLength])
-		return err
-	}); err != nil {
-		return "", unavailable(err)
-	}
-	// Comparing hashes leaks nothing of the token through timing.
-	tokens := tokensOf(events, s.now())
-	if len(tokens) == 0 || events[0].body.Hash != hash {
-		return "", refuse(ErrDenied, "the token is unknown")
-	}
-	if token := tokens[0]; token.Status != TokenActive {
-		return "", refuse(ErrDenied, "token %s of %s is %s", token.ID, token.User, token.Status)
-	}
-	return tokens[0].User, nil
-}
-
 // tokensOf replays events, which are oldest first.
 func tokensOf(events []stored[tokenEvent], now time.Time) []Token {
 	tokens, position := []Token{}, map[string]int{}

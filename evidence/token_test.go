@@ -82,7 +82,7 @@ func TestTokensAgreeWithAModelOnEveryReplica(t *testing.T) {
 			} else if !now.Before(m.expires) {
 				status, wantUser, wantErr = evidence.TokenExpired, "", evidence.ErrDenied
 			}
-			if user, err := replica().TokenUser(t.Context(), m.secret); user != wantUser || !errors.Is(err, wantErr) || listed[i].Status != status {
+			if user, err := replica().TokenChecker().User(t.Context(), m.secret); user != wantUser || !errors.Is(err, wantErr) || listed[i].Status != status {
 				t.Fatalf("token %d is %s, but is listed as %s and gives %q, %v", i, status, listed[i].Status, user, err)
 			}
 		}
@@ -96,7 +96,7 @@ func TestOnlyTheTokenItselfGetsIn(t *testing.T) {
 	service := tokenService(t, memory.NewLedger(), time.Now)
 	secret, token := issueToken(t, service, "U1", time.Hour)
 	for _, guess := range []string{"", evidence.TokenPrefix, token.ID, evidence.TokenPrefix + token.ID, secret[:len(secret)-1], secret + " ", strings.ToLower(secret)} {
-		if _, err := service.TokenUser(t.Context(), guess); !errors.Is(err, evidence.ErrDenied) {
+		if _, err := service.TokenChecker().User(t.Context(), guess); !errors.Is(err, evidence.ErrDenied) {
 			t.Errorf("%q: %v", guess, err)
 		}
 	}
@@ -115,15 +115,16 @@ func TestAnUnreachableLedgerSaysNothingOfAToken(t *testing.T) {
 	service := tokenService(t, ledger, time.Now)
 	secret, _ := issueToken(t, service, "U1", time.Hour)
 	ledger.after = func() error { return errors.New("connection refused") }
-	if user, err := service.TokenUser(t.Context(), secret); user != "" || !errors.Is(err, evidence.ErrUnavailable) || errors.Is(err, evidence.ErrDenied) {
+	if user, err := service.TokenChecker().User(t.Context(), secret); user != "" || !errors.Is(err, evidence.ErrUnavailable) || errors.Is(err, evidence.ErrDenied) {
 		t.Errorf("got %q and %v", user, err)
 	}
 }
 
-func TestACheckNeverSharesALookupFromBeforeARevocation(t *testing.T) {
+func TestTokenChecksThatWaitTogetherGetTheirOwnFreshAnswers(t *testing.T) {
 	ledger := &viewHook{Ledger: memory.NewLedger()}
 	service := tokenService(t, ledger, time.Now)
 	secret, token := issueToken(t, service, "U1", time.Hour)
+	checker := service.TokenChecker()
 	looked, release := make(chan struct{}), make(chan struct{})
 	ledger.after = sync.OnceValue(func() error {
 		close(looked)
@@ -132,7 +133,7 @@ func TestACheckNeverSharesALookupFromBeforeARevocation(t *testing.T) {
 	})
 	var checks sync.WaitGroup
 	checks.Go(func() {
-		if user, err := service.TokenUser(t.Context(), secret); user != "U1" {
+		if user, err := checker.User(t.Context(), secret); user != "U1" {
 			t.Errorf("before the revocation: %v", err)
 		}
 	})
@@ -140,10 +141,16 @@ func TestACheckNeverSharesALookupFromBeforeARevocation(t *testing.T) {
 	if _, err := service.RevokeTokens(t.Context(), token.ID); err != nil {
 		t.Error(err)
 	}
-	for range 20 {
+	for i := range 50 {
 		checks.Go(func() {
-			if _, err := service.TokenUser(t.Context(), secret); !errors.Is(err, evidence.ErrDenied) {
+			if _, err := checker.User(t.Context(), secret); !errors.Is(err, evidence.ErrDenied) {
 				t.Errorf("after the revocation: %v", err)
+			}
+		})
+		own, _ := issueToken(t, service, fmt.Sprint("V", i), time.Hour)
+		checks.Go(func() {
+			if user, err := checker.User(t.Context(), own); user != fmt.Sprint("V", i) {
+				t.Errorf("the token of V%d gave %q, %v", i, user, err)
 			}
 		})
 	}

@@ -53,8 +53,9 @@ func serve(ctx context.Context, dir string, listen httpserve.Listen) (err error)
 	if err != nil {
 		return err
 	}
+	tokens := service.TokenChecker()
 	handler, err := httpserve.New(server, func(ctx context.Context, token string) (string, error) {
-		user, err := service.TokenUser(ctx, token) // or ask your own sign-in
+		user, err := tokens.User(ctx, token) // or ask your own sign-in
 		if errors.Is(err, evidence.ErrDenied) {
 			return "", httpserve.ErrInvalidToken
 		}

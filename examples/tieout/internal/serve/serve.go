@@ -88,7 +88,7 @@ func (s *serveFlags) handler(ctx context.Context, service *evidence.Service, log
 		}
 		options.AuthorizationServers, options.Scopes = []string{s.oidc.issuer}, s.oidc.scopes
 	}
-	handler, err := httpserve.New(server, metrics.counted(verifier(service, provider)), options)
+	handler, err := httpserve.New(server, metrics.counted(verifier(service.TokenChecker(), provider)), options)
 	if err != nil {
 		return nil, err
 	}
@@ -101,12 +101,12 @@ func (s *serveFlags) handler(ctx context.Context, service *evidence.Service, log
 }
 
 // verifier accepts the ledger's tokens and, if there is a provider, its tokens too.
-func verifier(service *evidence.Service, provider *provider) httpserve.Verifier {
+func verifier(tokens *evidence.TokenChecker, provider *provider) httpserve.Verifier {
 	return func(ctx context.Context, token string) (string, error) {
 		if provider != nil && !strings.HasPrefix(token, evidence.TokenPrefix) {
 			return provider.user(ctx, token)
 		}
-		user, err := service.TokenUser(ctx, token)
+		user, err := tokens.User(ctx, token)
 		if errors.Is(err, evidence.ErrDenied) {
 			return "", invalidToken(err)
 		}
