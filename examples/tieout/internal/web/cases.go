@@ -19,13 +19,22 @@ func (c call) filter() controls.Filter {
 	}
 }
 
-// locate returns a case's position, and the index in rows at which it stands or would stand.
-func locate(run *evidence.Run, rows controls.Selection, name string) (position, index int, err error) {
+// warmUp loads the data while the browser opens, and then the vendors' names,
+// which the first search would wait for. The page reports any error when it asks.
+func (s *server) warmUp(ctx context.Context) {
+	_ = s.service.Read(ctx, evidence.Caller{}, func(run *evidence.Run) error {
+		_, err := run.Select(ctx, controls.Filter{Search: "?"})
+		return err
+	})
+}
+
+// locate returns the index in rows at which a case stands or would stand.
+func locate(run *evidence.Run, rows controls.Selection, name string) (int, error) {
 	if name == evidence.BlankChangeID {
 		name = ""
 	}
-	position, err = run.Find(name)
-	return position, sort.Search(rows.Len(), func(i int) bool { return rows.At(i) >= position }), err
+	position, err := run.Find(name)
+	return sort.Search(rows.Len(), func(i int) bool { return rows.At(i) >= position }), err
 }
 
 type listedCase struct {
@@ -46,7 +55,7 @@ func casesPage(c call, run *evidence.Run) (reply casesReply, err error) {
 	}
 	number := c.query.Get("page")
 	if name := c.query.Get("select"); name != "" {
-		if _, index, err := locate(run, selection, name); err == nil {
+		if index, err := locate(run, selection, name); err == nil {
 			number = strconv.Itoa(index/listPageSize + 1)
 		} else if !errors.Is(err, evidence.ErrNotFound) {
 			return reply, err
@@ -83,7 +92,7 @@ func findNeighbours(c call, run *evidence.Run) (n neighbours, err error) {
 		return n, err
 	}
 	name := strings.TrimSpace(c.query.Get("id"))
-	_, index, err := locate(run, selection, name)
+	index, err := locate(run, selection, name)
 	if err != nil {
 		return n, err
 	}

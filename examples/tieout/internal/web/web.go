@@ -116,7 +116,7 @@ func (s *server) serve(ctx context.Context, listener net.Listener) error {
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		_ = s.service.Check(ctx) // loads while the browser opens; the page reports any error
+		s.warmUp(ctx)
 		<-ctx.Done()
 		// A browser's spare connections never finish, so the wait is short.
 		grace, stop := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
