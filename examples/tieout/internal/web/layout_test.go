@@ -25,6 +25,9 @@ func (b tab) fits(name string) {
 			.find(e => e.clientWidth < 40 && e.clientHeight > 60)?.textContent ?? ""`); squeezed != "" {
 			b.t.Errorf("%s at %d pixels squeezes %q into a column", name, width, squeezed)
 		}
+		if spilled := evaluate[string](b, `[...document.querySelectorAll(".card")].find(e => e.scrollWidth > e.clientWidth)?.textContent ?? ""`); spilled != "" {
+			b.t.Errorf("%s at %d pixels spills out of the card %.80q", name, width, spilled)
+		}
 		if dir := os.Getenv("TIEOUT_SCREENSHOTS"); dir != "" {
 			picture := check(chromedp.Run(b.ctx, chromedp.FullScreenshot(100)))(b.t)
 			check(0, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%d.png", name, width)), picture, 0o600))(b.t)
@@ -55,6 +58,9 @@ func TestEveryViewFitsInBothLanguages(t *testing.T) {
 		}
 		b.click("#language")
 	}
+	b.visit("#/")
+	evaluate[chromedp.Void](b, `for (const figure of document.querySelectorAll(".count b")) figure.textContent = "1,000,000"`)
+	b.fits("millions")
 }
 
 func TestTheTimelineNamesEachFaultOfTheDemo(t *testing.T) {

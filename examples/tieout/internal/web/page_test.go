@@ -52,6 +52,7 @@ func TestALearnerGoesFromTheDemoToAConclusion(t *testing.T) {
 	b.see("#records", "PAY-2608-023")
 	b.conclude("exception", "Nobody approved it.")
 	b.see("#standing", "Nobody approved it.")
+	b.see("#headline", "Exception")
 	b.click("#back")
 	b.see(".selected", "Exception")
 
@@ -66,7 +67,7 @@ func TestALearnerGoesFromTheDemoToAConclusion(t *testing.T) {
 	b.press(kb.Enter)
 	b.see("[data-step=no_approval]", "R-02")
 	b.click("#to-overview")
-	b.see("#progress", "1 of the 9")
+	b.see("#progress", "1 of 9 required")
 	b.fits("learner")
 }
 

@@ -47,7 +47,9 @@ export async function caseView({ id, params }, session, signal) {
     const [neighbours] = await Promise.all([get("neighbours", { id, ...filter }, signal).catch(() => null), open(false)]);
     return h("div.stack", { "data-view": "case" }, h("div.row.spread", null, back, neighbours && stepper(neighbours, filter)), body);
   } catch (error) {
-    if (error instanceof Failure && ["permission_denied", "not_found"].includes(error.kind)) return closed(failureNotice(error));
+    if (error instanceof Failure && ["permission_denied", "not_found"].includes(error.kind)) {
+      return closed(failureNotice(error, error.kind === "permission_denied" && h("p", null, t("case.refused"))));
+    }
     throw error;
   }
 }
@@ -68,12 +70,14 @@ function stepper({ previous, next, number, total }, filter) {
  * @param {Review} review
  * @param {Session} session
  */
-function title(id, { case: { row } }, session) {
+function title(id, { case: { row }, conclusions }, session) {
+  const standing = conclusions.at(-1);
   const name = (/** @type {string} */ id) => (id in row.rules ? `${id} ${term("result", row.rules[id])}` : define(session.signals, id).title);
   const points = reasons(row).map(({ id, text }) => [h("dt", null, name(id)), h("dd", null, sentence(text))]);
   return h("div.stack.tight", null,
-    h("div.row", null, heading(quoted(id)), verdict("status", row.status), row.synthetic && chip("info", t("word.synthetic"))),
-    row.vendor_id && h("p.row", { id: "vendor" }, h("b", null, quoted(row.vendor_name)), h("span.soft", null, quoted(row.vendor_id)),
+    h("div.row", { id: "headline" }, heading(quoted(id)), verdict("status", row.status), row.synthetic && chip("info", t("word.synthetic")),
+      standing && [h("span.soft.small", null, t("conclusion.title")), standing.stale ? chip("warn", t("review.stale")) : verdict("conclusion", standing.conclusion)]),
+    row.vendor_id && h("p.row", { id: "vendor" }, row.vendor_name && h("b", null, quoted(row.vendor_name)), h("span.soft", null, quoted(row.vendor_id)),
       h("a.small", { id: "same-vendor", href: href("cases", { q: row.vendor_id, select: id }) }, t("case.sameVendor"))),
     h(`div.notice.${toneOf(row.status)}`, { id: "reason" }, points.length > 0 ? h("dl.facts", null, points) : row.reason));
 }
@@ -87,7 +91,7 @@ function revealButton(review, full, open) {
   const [controls, outlet] = [h("div.row"), h("div.outlet")];
   const onclick = () => actions(controls, outlet)(() => open(!full));
   if (review.bar !== "not_reviewer") {
-    fill(controls, full && aside(t("reveal.logged")), h("button.quiet", { id: "reveal", onclick }, t(full ? "reveal.hide" : "reveal.show")));
+    fill(controls, full && aside(t("reveal.logged")), h("button", { id: "reveal", onclick }, t(full ? "reveal.hide" : "reveal.show")));
   }
   return { controls, outlet };
 }

@@ -111,12 +111,12 @@ function caseTable(cases, session, filter, selected) {
   const element = table([
     [t("field.change"), (row) => [
       h("a", { href: caseHref(row.change_id, filter) }, h("b", null, sentence(caseName(row.change_id)))),
-      h("div.soft.small", null, term("word", row.changed_at.slice(0, 10)), row.synthetic && ` · ${t("word.synthetic")}`)], "id"],
+      h("div.soft.small", null, term("word", row.changed_at.slice(0, 10)), row.synthetic && h("div", null, chip("info", t("word.synthetic"))))], "id"],
     [t("field.verdict"), (row) => verdict("status", row.status), "nowrap"],
     [t("field.vendor"), (row) => [h("span.vendor", null, quoted(row.vendor_name)), h("div.soft.small", null, quoted(row.vendor_id))], "wide"],
     ...rules,
     [t("field.finding"), (row) => (row.status !== "normal" || row.signals.length > 0) && h("div.stack.tight", null,
-      reasons(row).filter(({ id }) => id in row.rules).map(({ text }) => h("p.small", null, sentence(text))),
+      [...new Set(reasons(row).filter(({ id }) => id in row.rules).map(({ text }) => text))].map((text) => h("p.small", null, sentence(text))),
       row.signals.length > 0 && h("div.row.close", null, row.signals.toSorted((a, b) => Number(escalates(b)) - Number(escalates(a))).map(signalChip))), "wide"],
     [t("conclusion.title"), (row) => reviewChip(row.review), "nowrap"],
   ], cases.items, (row) => ({

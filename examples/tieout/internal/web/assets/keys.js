@@ -3,7 +3,7 @@ import { t } from "./language.js";
 import { facts } from "./parts.js";
 
 export function showKeys() {
-  const keys = [["O", "overview"], ["L", "cases"], ["/", "search"], ["J", "next"], ["K", "previous"], ["C", "comment"], ["Ctrl+Enter", "send"], ["?", "help"]];
+  const keys = [["O", "overview"], ["L", "cases"], ["/", "search"], ["J", "next"], ["K", "previous"], ["C", "comment"], ["Ctrl+Enter", "send"], ["Esc", "leave"], ["?", "help"]];
   const dialog = /** @type {HTMLDialogElement} */ (h("dialog.card", { "aria-label": t("keys.title"), onclose: () => dialog.remove() },
     h("div.stack", null,
       h("h2", null, t("keys.title")),

@@ -26,7 +26,8 @@ export async function overviewView(_route, session, signal) {
     overview.summary.total === 0
       ? state("empty", t("empty.population"), aside(t("empty.populationHelp")))
       : h("div.halves", null, rulesChart(overview, session), signalsChart(overview, session)),
-    h("div.halves", null, progressCard(overview, session), h("div.stack.fills", null, coverageCard(overview.coverage, session), exportCard(session))),
+    h("div.halves", null, progressCard(overview, session), exportCard(session)),
+    coverageCard(overview.coverage, session),
     drawsCard(overview.draws),
     inputsCard(overview));
 }
@@ -109,10 +110,12 @@ function coverageCard(coverage, session) {
   const title = (/** @type {string} */ id) => define([...session.rules, ...session.signals], id).title;
   return card("coverage", t("coverage.title"), coverage.length === 0
     ? h("p.soft", null, t("coverage.full"))
-    : h("ul.divided", null, coverage.map((gap) => h("li.stack.tight", null,
-      h("div.row", null, h("b", null, term("subject", title(gap.subject))), verdict("gap", gap.state), gap.count && chip("plain", count(gap.count))),
-      h("p.small", null, gap.reason, " ", h("span.soft", null, gap.fix)),
-      gap.source_ids && h("div.row", null, gap.source_ids.map(source))))));
+    : table([
+      [t("coverage.subject"), (gap) => h("b", null, term("subject", title(gap.subject)))],
+      [t("field.status"), (gap) => [verdict("gap", gap.state), gap.count && ` ${count(gap.count)}`], "nowrap"],
+      [t("field.reason"), (gap) => [gap.reason, gap.source_ids && h("div.row.close", null, gap.source_ids.map(source))]],
+      [t("coverage.fix"), (gap) => gap.fix, "soft"],
+    ], coverage));
 }
 
 /** @param {Overview} overview */

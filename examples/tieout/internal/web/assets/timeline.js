@@ -81,7 +81,7 @@ function flagText({ id, result, fault }, file, session) {
   }
   if (!result) return term("fault", id, define(session.signals, id).title);
   const general = `${term("result", result)}: ${define(session.rules, id).title}`;
-  return [fault || result === "fail" ? term("fault", fault ?? id, general) : general, " ", h("span.rule-id", null, id)];
+  return [term(fault || result === "fail" ? "fault" : "doubt", fault ?? id, general), " ", h("span.rule-id", null, id)];
 }
 
 /** @param {number} seconds */

@@ -44,6 +44,6 @@ export function signInNotice(session) {
   };
   return h("div", { "data-state": "nobody" }, notice("info", t("user.choose"),
     h("form.row.spread.ends", { onsubmit },
-      h("div", null, h("p", null, t("user.demo", { user: demoAuditor })), aside(t("user.logged"))),
+      h("div", null, h("p", null, t("user.demo")), aside(t("user.logged"))),
       h("div.row.ends", null, field(t("user.id"), input), h("button.primary", { id: "declare" }, t("user.continue"))))));
 }
