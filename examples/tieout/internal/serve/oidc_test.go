@@ -113,7 +113,7 @@ func TestOIDCKeysChangeAndFail(t *testing.T) {
 	first := issuer.sign(nil)
 	expect(t, verdict(first), "U701")
 
-	for _, broken := range []http.HandlerFunc{http.NotFound, func(w http.ResponseWriter, _ *http.Request) { w.Write([]byte("<p>Maintenance")) }} {
+	for _, broken := range []http.HandlerFunc{http.NotFound, func(w http.ResponseWriter, _ *http.Request) { must(w.Write([]byte("<p>Maintenance"))) }} {
 		issuer.rotate(broken)
 		expect(t, verdict(first), "U701")
 		expect(t, verdict(issuer.sign(nil)), "outage")
