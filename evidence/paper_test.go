@@ -156,6 +156,18 @@ func TestHonestProseIsStoredAsWritten(t *testing.T) {
 	}
 }
 
+func TestAnAccountBesideAnIDOrADateIsStillMasked(t *testing.T) {
+	d := newDesk(t)
+	for _, before := range []string{"R-03 ", "2026-08-10 ", "V1001 ", "46200000 ", failedCase + " "} {
+		for _, account := range []string{"1002 456 789012", "1002-456-789012", "1002456789012", "2026-08-1789012"} {
+			d.must(d.submit(paperSaying(before + account + " 2026-08-11")))
+			if got, want := d.open(reader, failedCase).Draft.Facts, before+"****9012 2026-08-11"; got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		}
+	}
+}
+
 func TestARangeOfLinesCitesEachOfThem(t *testing.T) {
 	d := newDesk(t, func(data *controls.Data) {
 		data.Approvals = slices.Insert(data.Approvals, 1, data.Approvals[0])

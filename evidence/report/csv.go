@@ -79,7 +79,7 @@ func (a accountText) MarshalCSV() (string, error) {
 }
 
 func writeCSV(out *bufio.Writer, d *document) error {
-	out.WriteString("\uFEFF") // without it, Excel reads UTF-8 as the local code page
+	put(out, "\uFEFF") // without it, Excel reads UTF-8 as the local code page
 	writer := gocsv.NewSafeCSVWriter(csv.NewWriter(out))
 	batch := make([]csvRow, 0, 1024)
 	if err := gocsv.MarshalCSV(batch, writer); err != nil {

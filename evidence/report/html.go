@@ -28,8 +28,8 @@ type page struct {
 	sections []table
 }
 
-func (p *page) raw(m markup)  { p.out.WriteString(string(m)) }
-func (p *page) text(s string) { p.out.WriteString(html.EscapeString(s)) }
+func (p *page) raw(m markup)  { put(p.out, string(m)) }
+func (p *page) text(s string) { put(p.out, html.EscapeString(s)) }
 
 func (p *page) element(open markup, content string, end markup) {
 	p.raw(open)

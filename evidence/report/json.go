@@ -2,10 +2,10 @@ package report
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/tieout/tieout/evidence"
 )
@@ -22,10 +22,10 @@ func writeJSON(out *bufio.Writer, d *document) error {
 	w := &jsonWriter{out: out, ctx: d.ctx}
 	openObject(w, d.WorkingPaper)
 	writeList(w, "unlogged_changes", d.EachUnlogged)
-	out.WriteString(",\n  \"draws\": [")
+	put(out, ",\n  \"draws\": [")
 	for i, draw := range d.Draws {
 		if i > 0 {
-			out.WriteByte(',')
+			put(out, ",")
 		}
 		openObject(w, draw)
 		writeList(w, "rows", func(ctx context.Context, yield func(evidence.DrawnRow) error) error {
@@ -34,12 +34,12 @@ func writeJSON(out *bufio.Writer, d *document) error {
 		writeList(w, "excluded", func(ctx context.Context, yield func(evidence.DrawExclusion) error) error {
 			return d.EachExcluded(ctx, draw, yield)
 		})
-		out.WriteString("\n}")
+		put(out, "\n}")
 	}
-	out.WriteByte(']')
+	put(out, "]")
 	writeList(w, "rows", d.EachRow)
 	writeList(w, "cases", d.EachCase)
-	out.WriteString("\n}\n")
+	put(out, "\n}\n")
 	return w.err
 }
 
@@ -47,23 +47,23 @@ func writeJSON(out *bufio.Writer, d *document) error {
 func openObject[T any](w *jsonWriter, value T) {
 	encoded, err := json.MarshalIndent(value, "", "  ")
 	w.err = cmp.Or(w.err, err)
-	w.out.Write(bytes.TrimSuffix(encoded, []byte("\n}")))
+	put(w.out, strings.TrimSuffix(string(encoded), "\n}"))
 }
 
 func writeList[T any](w *jsonWriter, name string, list func(context.Context, func(T) error) error) {
 	if w.err != nil {
 		return
 	}
-	w.out.WriteString(",\n  \"" + name + "\": [")
+	put(w.out, ",\n  \"" + name + "\": [")
 	separator := "\n    "
 	w.err = list(w.ctx, func(item T) error {
 		encoded, err := json.Marshal(item)
 		if err == nil {
-			w.out.WriteString(separator)
+			put(w.out, separator)
 			_, err = w.out.Write(encoded)
 		}
 		separator = ",\n    "
 		return err
 	})
-	w.out.WriteByte(']')
+	put(w.out, "]")
 }

@@ -75,6 +75,9 @@ func Write(ctx context.Context, w io.Writer, format Format, paper *evidence.Work
 	return out.Flush()
 }
 
+// put leaves any error to the next write or flush, which returns it too.
+func put(out *bufio.Writer, text string) { _, _ = out.WriteString(text) }
+
 // IsSpreadsheet reports whether a file is a workbook or CSV that [Write] wrote,
 // and so is no export that a new paper could destroy.
 func IsSpreadsheet(file io.ReaderAt, size int64) bool {
