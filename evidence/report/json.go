@@ -54,7 +54,7 @@ func writeList[T any](w *jsonWriter, name string, list func(context.Context, fun
 	if w.err != nil {
 		return
 	}
-	put(w.out, ",\n  \"" + name + "\": [")
+	put(w.out, ",\n  \""+name+"\": [")
 	separator := "\n    "
 	w.err = list(w.ctx, func(item T) error {
 		encoded, err := json.Marshal(item)
