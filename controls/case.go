@@ -125,8 +125,14 @@ func (v *View) vendorOf(id string, accounts *[]account) Vendor {
 	return vendor
 }
 
-// relatedChanges are the vendor's other changes that a verdict is about.
+// relatedChanges are the vendor's other changes that a verdict is about, and any
+// that this one takes back.
 func (v *View) relatedChanges() (rows []uint32) {
+	if c := v.change; v.rules[0].result != fail && c.new.exact() && c.new != c.old && !c.synthetic {
+		if undone := v.history.replaced.last(c.new, always().maybeBefore(v.at).within(v.settings.RevertedDays, v.at)); undone != nil {
+			rows = append(rows, undone.row)
+		}
+	}
 	for _, decided := range slices.Concat(v.rules[:], v.signals[:]) {
 		if about := decided.about; about.table == changesTable && !slices.Contains(rows, about.row) && v.changes.at(about.row).vendor == v.change.vendor {
 			rows = append(rows, about.row)

@@ -137,7 +137,7 @@ func (v *View) Coverage() (gaps []Gap, err error) {
 	}
 	note(PaymentsTable, gapNote, v.totals.Orphans[paymentsTable],
 		"Payments to a vendor that neither the master nor the log shows: %d.\n마스터와 변경 이력 어디에도 없는 거래처에 대한 지급: %d건.",
-		"Check that the master is complete, and that the files spell vendor ids alike.\n마스터가 완전한지, 파일마다 거래처 코드 표기가 같은지 확인하십시오.")
+		"Check that the master is complete, and that the files spell vendor ids alike.\n마스터가 완전한지, 파일마다 거래처 ID 표기가 같은지 확인하십시오.")
 	for which := changesTable; which < tableCount; which++ {
 		if len(v.faulty[which]) > 0 {
 			gaps = append(gaps, v.unreadableRows(which))
@@ -165,7 +165,7 @@ func (v *View) ruleGaps(gaps []Gap) []Gap {
 		switch {
 		case v.waived[i]:
 			gap.State = gapWaived
-			gap.Reason += v.say(" The settings waive this; failures still count.\n 설정에서 면제되었으며, 실패는 그대로 집계됩니다.")
+			gap.Reason += v.say(" The settings waive this; failures still count.\n 설정에서 면제되었으며, 미충족은 그대로 집계됩니다.")
 			gap.Fix = cmp.Or(gap.Fix, v.say("Remove it from waive if it is no longer needed.\n더 필요하지 않으면 waive에서 지우십시오."))
 		case count == 0 && len(lacking) == 0:
 			continue
@@ -188,6 +188,9 @@ func (v *View) unreadableRows(which table) Gap {
 	gap.Reason = v.say("Rows that cannot be read in full: %d.\n온전히 읽을 수 없는 행: %d개.", gap.Count)
 	if faults := v.cite(place{which, v.faulty[which][0]}).faults; len(faults) > 0 {
 		what := strings.TrimSpace(faults[0].Column + " " + quote(cmp.Or(faults[0].Value, faults[0].Problem)))
+		if faults[0].Column == "decision" {
+			gap.Fix = v.say("Say what each word means under [approvals.values.decision] in the settings, or correct the rows.\n설정의 [approvals.values.decision]에 각 단어의 뜻을 적거나 행을 바로잡으십시오.")
+		}
 		gap.Reason += v.say(" The first is %s: %s.\n 첫 번째는 %s입니다: %s.", gap.SourceIDs[0], what)
 	}
 	return gap

@@ -5,7 +5,7 @@ func RuleDefinitions(language Language) []Definition {
 	return []Definition{
 		define(WellFormed, language, "Complete and well formed\n완전하고 올바른 기록",
 			"The change has a unique id, a vendor, a real time, and an old or a new account. A row that fails is an input error and has no effect on other rows.\n"+
-				"변경에 고유한 번호, 거래처, 올바른 일시, 이전 계좌 또는 새 계좌가 있어야 합니다. 실패한 행은 입력 오류이며 다른 행에 영향을 주지 않습니다."),
+				"변경에 고유한 번호, 거래처, 올바른 일시, 이전 계좌 또는 새 계좌가 있어야 합니다. 충족하지 못한 행은 입력 오류이며 다른 행에 영향을 주지 않습니다."),
 		define(ApprovedInTime, language, "Approved before the change\n변경 전 승인",
 			"In every approval stage, the latest decision before the deadline is an approval, and enough different people approved. The deadline is the change or, if the settings say so, the first payment.\n"+
 				"모든 결재 단계에서 기한 전의 마지막 결재가 승인이고, 필요한 수의 서로 다른 사람이 승인해야 합니다. 기한은 변경 시점이며, 설정에 따라 첫 지급 시점이 될 수 있습니다."),

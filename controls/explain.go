@@ -85,6 +85,9 @@ func (v *View) field(name string, about *cited) string {
 	case "vendor":
 		return about.vendor
 	case "word":
+		if korean, known := map[Decision]string{Rejected: "반려", Revoked: "승인취소", Pending: "대기"}[Decision(about.word)]; known && v.language == Korean {
+			return quote(korean)
+		}
 		return quote(about.word)
 	case "sum":
 		return about.sum
@@ -94,7 +97,7 @@ func (v *View) field(name string, about *cited) string {
 		if about.stage == "" {
 			return ""
 		}
-		return " (" + phrase("stage \n단계 ").in(v.language) + quote(about.stage) + ")"
+		return phrase(" (stage \n(단계 ").in(v.language) + quote(about.stage) + ")"
 	case "changed_at":
 		return v.when(v.change.changedAt)
 	case "requested_at":

@@ -72,9 +72,9 @@ func (p *Population) columns() []storable {
 func (p *Population) indexed() bool { return p.export.Index != nil && len(p.hostRules) == 0 }
 
 // SaveIndex writes the population to its source's [Index], if it has one, so
-// that the next [Test] of the same data need not scan it.
+// that the next [Test] of the same data need not scan it. Only the first call does so.
 func (p *Population) SaveIndex() (err error) {
-	if !p.indexed() || p.restored {
+	if !p.indexed() || p.restored || p.saved.Swap(true) {
 		return nil
 	}
 	return p.export.Index.Save(func(file io.Writer) (err error) {

@@ -1,12 +1,5 @@
 package controls
 
-import (
-	"cmp"
-	"encoding/binary"
-	"slices"
-	"strings"
-)
-
 // mark is what the other rows make of a change.
 type mark uint8
 
@@ -31,7 +24,8 @@ type links struct {
 	holders                 column[holder]
 }
 
-func (p *Population) link() error {
+// link joins the tables. previous, if not nil, differs only by having fewer changes.
+func (p *Population) link(previous *Population) error {
 	vendors, ids := p.vendorIDs.size(), p.changeIDs.size()
 	var used []idUse
 	var approvals, evidence []uint32
@@ -64,7 +58,7 @@ func (p *Population) link() error {
 				}
 			}
 		},
-		func() { p.order = columnOf(p.sortByID()) },
+		func() { p.order = columnOf(p.sortByID(previous)) },
 	)
 }
 
@@ -98,55 +92,4 @@ func (p *Population) markChanges() []idUse {
 		}
 	}
 	return used
-}
-
-func (p *Population) sortByID() []uint32 {
-	order := make([]uint32, 0, p.changes.length)
-	sorted, previous, prefix := true, "", ""
-	for row, c := range p.changes.all {
-		if *p.marks.at(row)&outside != 0 {
-			continue
-		}
-		id := p.changeIDs.text(c.id)
-		if len(order) == 0 {
-			prefix = id
-		}
-		for !strings.HasPrefix(id, prefix) {
-			prefix = prefix[:len(prefix)-1]
-		}
-		sorted, previous = sorted && previous < id, id
-		order = append(order, row)
-	}
-	if sorted {
-		return order
-	}
-	// Eight bytes after the common prefix settle most comparisons without the text.
-	type keyed struct{ high, low, row uint32 }
-	keys := make([]keyed, len(order))
-	for i, row := range order {
-		var head [8]byte
-		copy(head[:], p.changeIDs.text(p.changes.at(row).id)[len(prefix):])
-		keys[i] = keyed{binary.BigEndian.Uint32(head[:]), binary.BigEndian.Uint32(head[4:]), row}
-	}
-	slices.SortFunc(keys, func(a, b keyed) int {
-		if first, second := uint64(a.high)<<32|uint64(a.low), uint64(b.high)<<32|uint64(b.low); first != second {
-			return cmp.Compare(first, second)
-		}
-		return p.compareChanges(a.row, b.row)
-	})
-	for i, key := range keys {
-		order[i] = key.row
-	}
-	return order
-}
-
-// compareChanges orders by id, and rows that share one by their content.
-func (p *Population) compareChanges(first, second uint32) int {
-	a, b := p.changes.at(first), p.changes.at(second)
-	if a.id != b.id {
-		return cmp.Compare(p.changeIDs.text(a.id), p.changeIDs.text(b.id))
-	}
-	return cmp.Or(cmp.Compare(*p.marks.at(first)&madeUp, *p.marks.at(second)&madeUp),
-		cmp.Compare(p.vendorIDs.text(a.vendor), p.vendorIDs.text(b.vendor)),
-		cmp.Compare(a.changedAt.bits, b.changedAt.bits), cmp.Compare(first, second))
 }

@@ -3,11 +3,11 @@ package controls
 // A whole case.
 const (
 	allPassed phrase = "Every rule passed.\n" +
-		"모든 규칙을 통과했습니다."
+		"모든 규칙을 충족했습니다."
 	passedOrWaived phrase = "Every rule passed, or is waived and was not tested.\n" +
-		"테스트한 규칙은 모두 통과했고, 나머지는 면제되었습니다."
+		"테스트한 규칙은 모두 충족했고, 나머지는 면제되었습니다."
 	skippedAsMalformed phrase = "Not tested, as the row fails R-01.\n" +
-		"R-01에 실패한 행이므로 테스트하지 않았습니다."
+		"R-01을 충족하지 못한 행이므로 테스트하지 않았습니다."
 )
 
 //
@@ -21,7 +21,7 @@ const (
 	changeIDRepeated phrase = "Another row has the same change_id.\n" +
 		"같은 변경 번호(change_id)를 쓰는 행이 또 있습니다."
 	noVendorID phrase = "vendor_id is blank.\n" +
-		"거래처 코드(vendor_id)가 비어 있습니다."
+		"거래처 ID(vendor_id)가 비어 있습니다."
 	noChangeTime phrase = "changed_at is blank.\n" +
 		"변경 일시(changed_at)가 비어 있습니다."
 	changeTimeUnreadable phrase = "changed_at is not a real time{fault:changed_at}.\n" +

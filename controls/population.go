@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -50,6 +51,7 @@ type Population struct {
 	approvers  [][]approver // by person
 	runID      string
 	restored   bool
+	saved      atomic.Bool
 
 	mutex      sync.Mutex // guards what follows, which is worked out on demand
 	histories  map[uint32]*history
@@ -93,7 +95,7 @@ func Test(ctx context.Context, source Source, options Options) (p *Population, e
 	if p.restored {
 		return p, nil
 	}
-	if err := p.link(); err != nil {
+	if err := p.link(previous); err != nil {
 		return nil, err
 	}
 	if err := p.evaluate(ctx, previous); err != nil {

@@ -142,7 +142,7 @@ type Case struct {
 	Payments     []Payment `json:"payments"`
 	PaymentCount int       `json:"payment_count"`
 	// Related are the other changes that a rule or signal cites, such as the
-	// one that restored the old account.
+	// one that restored the old account, and any that this one takes back.
 	Related []Change  `json:"related_changes"`
 	Rules   []Finding `json:"rules"`
 	Signals []Signal  `json:"signals"`

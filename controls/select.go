@@ -99,12 +99,12 @@ func (v *View) compile(ctx context.Context, f Filter) (func(row uint32) bool, er
 				return false
 			}
 		}
-		return matches == nil || matches(v.changes.at(row))
+		return matches == nil || matches[row]
 	}, err
 }
 
-// search returns a test for text in a change's id, or its vendor's id or name.
-func (v *View) search(ctx context.Context, text string) (func(*changeRow) bool, error) {
+// search marks the rows with text in the change's id, or its vendor's id or name.
+func (v *View) search(ctx context.Context, text string) ([]bool, error) {
 	if text == "" {
 		return nil, nil
 	}
@@ -127,7 +127,14 @@ func (v *View) search(ctx context.Context, text string) (func(*changeRow) bool, 
 			vendors[m.vendor] = true
 		}
 	}
-	return func(c *changeRow) bool { return vendors[c.vendor] || holds(v.changeIDs.text(c.id)) }, nil
+	ids, found := make([]bool, v.changeIDs.size()), make([]bool, v.changes.length)
+	for id := range ids {
+		ids[id] = holds(v.changeIDs.text(uint32(id)))
+	}
+	for row, c := range v.changes.all {
+		found[row] = vendors[c.vendor] || ids[c.id]
+	}
+	return found, nil
 }
 
 // searchable appends text in NFKC and lower case, without spaces.

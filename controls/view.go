@@ -247,3 +247,9 @@ func (v *View) Unlogged(window Window) (list []Unlogged, err error) {
 	}
 	return list, nil
 }
+
+// Change returns the log's record at a position.
+func (v *View) Change(position int) (c Change, err error) {
+	defer recoverDamage(&err)
+	return v.changeText.at(v.rowAt(position)), nil
+}

@@ -91,13 +91,12 @@ func (s *Service) runLoad(ctx context.Context, l *load) {
 	l.population, l.err = s.test(ctx, l)
 	l.cancel()
 	s.mutex.Lock()
-	if l.err == nil {
-		s.current.Store(l.population)
-	}
+	first := l.err == nil && s.current.Swap(l.population) == nil
 	s.loading = nil
 	s.mutex.Unlock()
 	close(l.finished)
-	if l.err == nil {
+	// Later populations wait for Close, so that each append does not rewrite the index.
+	if first {
 		_ = l.population.SaveIndex() // without an index, the next start is only slower
 	}
 }

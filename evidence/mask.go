@@ -78,14 +78,15 @@ func (m masker) account(account string) string {
 	return hide(normalized)
 }
 
-func mayHoldAccount(text string) bool {
-	digits := 0
+func mayHoldAccount(text string) bool { return countDigits(text) > shownCharacters }
+
+func countDigits(text string) (digits int) {
 	for _, character := range text {
 		if unicode.IsNumber(character) {
 			digits++
 		}
 	}
-	return digits > shownCharacters
+	return digits
 }
 
 func (m masker) text(text string) string {
@@ -144,9 +145,21 @@ var likely = regexp.MustCompile(`(?i:\b[A-Z]{2}\d{2}(?: ?[A-Z]{4})?(?: ?\d{4}| ?
 	`|\pN(?:(?: ?[\p{Pd}−] ?|[\p{Zs}./_．])?\pN)*`)
 
 func (m masker) hideLikely(text string) string {
-	if !mayHoldAccount(text) {
+	if countDigits(text) < accountDigits {
 		return text
 	}
+	var out strings.Builder
+	// A date is no part of the digits before it, as in "U102 2026-08-12".
+	for at := spacedDate.FindStringIndex(text); at != nil; at = spacedDate.FindStringIndex(text) {
+		out.WriteString(m.hideRuns(text[:at[0]+1]) + " ")
+		text = text[at[0]+2:]
+	}
+	return out.String() + m.hideRuns(text)
+}
+
+var spacedDate = regexp.MustCompile(`\d (?:19|20)\d\d[-./](?:0?[1-9]|1[0-2])[-./](?:[12]\d|3[01]|0?[1-9])(?:$|[^\d-])`)
+
+func (m masker) hideRuns(text string) string {
 	var out strings.Builder
 	copied := 0
 	for _, match := range likely.FindAllStringSubmatchIndex(text, -1) {

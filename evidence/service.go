@@ -49,10 +49,13 @@ func New(config Config) (*Service, error) {
 	return &Service{source: config.Source, ledger: config.Ledger, policy: config.Policy, rules: slices.Clone(config.Rules), now: config.Now}, nil
 }
 
-// Close waits for the source's index to be written, so that the next start is
-// quick. Call it after the last call has returned. Nothing is lost without it.
+// Close brings the source's index up to date, so that the next start is quick.
+// Call it after the last call has returned. Nothing is lost without it.
 func (s *Service) Close() error {
 	s.background.Wait()
+	if population := s.current.Load(); population != nil {
+		_ = population.SaveIndex()
+	}
 	return nil
 }
 

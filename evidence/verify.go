@@ -107,7 +107,7 @@ type LogLine struct {
 	At    time.Time `json:"at"`
 	Kind  string    `json:"kind"`
 	Actor string    `json:"actor"`
-	// Action is what was read or refused.
+	// Action is what was read or refused, or what happened to a token.
 	Action string `json:"action,omitempty"`
 	// Subject is the change, run or other thing that the entry is about.
 	Subject      string `json:"subject,omitempty"`
@@ -131,6 +131,13 @@ func (s *Service) Log(ctx context.Context, after uint64, visit func(LogLine) err
 			}
 			line.Action, line.Subject, line.Via, line.Reason = a.Action, a.Subject, a.Via, a.Reason
 			line.SelfDeclared, line.FullAccounts = a.SelfDeclared, a.FullAccounts
+		}
+		if entry.Kind == tokenKind {
+			var event tokenEvent
+			if err := json.Unmarshal(entry.Body, &event); err != nil {
+				return damaged("entry %d: %v", entry.Seq, err)
+			}
+			line.Action = event.Action
 		}
 		return visit(line)
 	})

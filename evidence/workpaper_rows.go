@@ -32,7 +32,7 @@ func (p *WorkingPaper) EachException(ctx context.Context, yield func(GridRow) er
 }
 
 func (p *WorkingPaper) gridRow(run *Run, position int) (GridRow, error) {
-	c, err := run.view.Case(position, controls.Window{Limit: 1})
+	c, err := run.gridCase(position)
 	if err != nil {
 		return GridRow{}, unavailable(err)
 	}
@@ -122,4 +122,15 @@ func eachInPages[T any](ctx context.Context, count int, read func(controls.Windo
 		}
 	}
 	return nil
+}
+
+// gridCase reads no more of a normal case than the grid shows.
+func (r *Run) gridCase(position int) (*controls.Case, error) {
+	row, err := r.view.Row(position)
+	if err == nil && row.Status != controls.Normal {
+		return r.view.Case(position, controls.Window{Limit: 1})
+	}
+	change, changeErr := r.view.Change(position)
+	accounts, accountsErr := r.view.Accounts(position)
+	return &controls.Case{Row: row, Change: change, Accounts: accounts}, cmp.Or(err, changeErr, accountsErr)
 }

@@ -24,7 +24,7 @@ func (a *adapter) addResources() {
 	}, a.resource("rules", a.rulesText))
 	server.AddResource(&mcp.Resource{URI: "tieout://data-dictionary", Name: "data-dictionary", Title: "Data dictionary", MIMEType: "text/markdown",
 		Description: "The tables, their columns, and the words used in replies.",
-	}, a.resource("data-dictionary", dictionaryText))
+	}, a.resource("data-dictionary", a.dictionaryText))
 	server.AddResource(&mcp.Resource{URI: "tieout://population/chart.png", Name: "population-chart", Title: "Chart of the population", MIMEType: "image/png",
 		Description: "The changes by status, each rule's results and the signals, as a picture.",
 	}, a.resource("population-chart", a.chart))
@@ -72,13 +72,13 @@ func (a *adapter) rulesText(ctx context.Context, _ string) (contents mcp.Resourc
 	return contents, err
 }
 
-func dictionaryText(context.Context, string) (mcp.ResourceContents, error) {
+func (a *adapter) dictionaryText(ctx context.Context, _ string) (mcp.ResourceContents, error) {
 	text := dictionary
 	for _, table := range []string{controls.ChangesTable, controls.ApprovalsTable, controls.VendorsTable, controls.OpeningTable,
 		controls.EvidenceTable, controls.PaymentsTable, controls.UsersTable} {
 		text = strings.Replace(text, "{{"+table+"}}", strings.Join(controls.Columns(table), ", "), 1)
 	}
-	return mcp.ResourceContents{Text: text}, nil
+	return mcp.ResourceContents{Text: text}, a.admit(ctx)
 }
 
 func (a *adapter) caseJSON(ctx context.Context, uri string) (mcp.ResourceContents, error) {

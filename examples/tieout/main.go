@@ -7,6 +7,8 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/tieout/tieout/examples/tieout/internal/app"
@@ -19,8 +21,21 @@ import (
 )
 
 func main() {
+	defer runtime.KeepAlive(collectEarly())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
 	a := &app.App{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 	os.Exit(a.Run(ctx, os.Args[1:], audit.Commands, setup.Commands, sample.Commands, paper.Commands, web.Commands, serve.Commands))
+}
+
+// collectEarly keeps garbage to a fifth of a large population, where the default
+// would double it. The population holds no pointers, so collecting is cheap. The
+// returned block is never touched, and only keeps a small heap from being
+// collected all the time.
+func collectEarly() []byte {
+	if os.Getenv("GOGC") != "" {
+		return nil
+	}
+	debug.SetGCPercent(20)
+	return make([]byte, 64<<20)
 }

@@ -59,6 +59,11 @@ func Add[In, Out any](k *Kit, tool Tool, handle Handler[In, Out]) {
 		}
 	}
 
+	// Over HTTP, the SDK marshals the input schema again for every call.
+	if encoded, err := json.Marshal(in.schema); err == nil {
+		definition.InputSchema = json.RawMessage(encoded)
+	}
+
 	k.server.AddTool(definition, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		call := begin(tool.Name, req)
 		reply, failure := run(ctx, k, call, func(ctx context.Context) ([]byte, error) {

@@ -56,7 +56,7 @@ func (r report) writeText(ctx context.Context) error {
 	}
 	r.summaryText()
 	r.coverageText(coverage)
-	if err := r.rowsText(ctx, controls.Review, r.Summary.Review, "For review", "검토 대상"); err != nil {
+	if err := r.rowsText(ctx, controls.Review, r.Summary.Review, "For review", "검토 필요"); err != nil {
 		return err
 	}
 	if err := r.rowsText(ctx, controls.Error, r.Summary.Error, "Input errors", "입력 오류"); err != nil {
@@ -92,7 +92,7 @@ func (r report) summaryText() {
 		r.line("  %s", r.say("There are no changes in the period, so nothing was tested.", "기간 중 변경이 없어 테스트한 것이 없습니다."))
 		return
 	}
-	r.line(r.say("  Total %d, valid %d: normal %d, review %d, error %d", "  전체 %d건, 유효 %d건: 정상 %d건, 검토 %d건, 오류 %d건"), s.Total, s.Valid, s.Normal, s.Review, s.Error)
+	r.line(r.say("  Total %d, valid %d: normal %d, review %d, error %d", "  전체 %d건, 유효 %d건: 정상 %d건, 검토 필요 %d건, 입력 오류 %d건"), s.Total, s.Valid, s.Normal, s.Review, s.Error)
 	for _, rule := range r.Rules() {
 		var counts []string
 		for _, result := range []controls.Result{controls.Pass, controls.Fail, controls.Undetermined, controls.NotTested, controls.NotApplicable} {
@@ -109,13 +109,13 @@ func (r report) summaryText() {
 		}
 	}
 	if len(raised) > 0 {
-		r.line("  %s: %s", r.say("Signals", "신호"), strings.Join(raised, ", "))
+		r.line("  %s: %s", r.say("Signals", "위험 신호"), strings.Join(raised, ", "))
 	}
 }
 
 func (r report) resultName(result controls.Result) string {
-	korean := map[controls.Result]string{controls.Pass: "통과", controls.Fail: "실패", controls.Undetermined: "판단 불가",
-		controls.NotTested: "미테스트", controls.NotApplicable: "해당 없음"}
+	korean := map[controls.Result]string{controls.Pass: "충족", controls.Fail: "미충족", controls.Undetermined: "판단 불가",
+		controls.NotTested: "미실시", controls.NotApplicable: "해당 없음"}
 	return r.say(strings.ReplaceAll(string(result), "_", " "), korean[result])
 }
 
@@ -169,7 +169,7 @@ func (r report) drawsText(ctx context.Context) error {
 		r.heading("Samples drawn", "추출한 표본", len(draws))
 	}
 	for _, d := range draws {
-		r.line(r.say("  %s  %s  %s, %d of %d, seed %q, review %d", "  %s  %s  %s, %d건 (모집단 %d건), 시드 %q, 검토 %d건"),
+		r.line(r.say("  %s  %s  %s, %d of %d, seed %q, review %d", "  %s  %s  %s, %d건 (모집단 %d건), 시드 %q, 검토 필요 %d건"),
 			d.ID, d.DrawnAt.Format(time.RFC3339), d.Method, d.RowCount, d.PopulationSize, d.Seed, d.ReviewCount)
 	}
 	return err

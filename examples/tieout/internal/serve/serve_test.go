@@ -64,9 +64,7 @@ func TestAllDataNeedsAuditRead(t *testing.T) {
 		}
 		uris := []string{"tieout://cases/CHG-2608-023", "tieout://cases/no-such-change"}
 		for _, resource := range must(outsider.ListResources(t.Context(), nil)).Resources {
-			if resource.Name != "data-dictionary" { // the same text for every folder
-				uris = append(uris, resource.URI)
-			}
+			uris = append(uris, resource.URI)
 		}
 		for _, uri := range uris {
 			_, err := outsider.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: uri})
