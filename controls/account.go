@@ -63,19 +63,18 @@ func encodeAccount(text string, texts *interner) account {
 
 func encodeDigits(text string) (account, bool) {
 	var value uint64
-	var digits, zeros int
-	for i := range len(text) {
-		digit := text[i] - '0'
-		switch {
-		case digit > 9:
-			if c := text[i]; c != '-' && c != ' ' && c != '.' {
-				return 0, false
-			}
-		case digits == 0 && digit == 0:
+	zeros := 0
+	for ; text != "" && (text[0] == '0' || isSpacer(text[0])); text = text[1:] {
+		if text[0] == '0' {
 			zeros++
-		default:
-			value = value*10 + uint64(digit)
-			digits++
+		}
+	}
+	digits := len(text)
+	for i := range len(text) {
+		if digit := uint64(text[i]) - '0'; digit <= 9 {
+			value = value*10 + digit
+		} else if digits--; !isSpacer(text[i]) {
+			return 0, false
 		}
 	}
 	if digits+zeros == 0 {
@@ -83,6 +82,8 @@ func encodeDigits(text string) (account, bool) {
 	}
 	return digitsKind | account(value)<<zerosBits | account(zeros), digits <= maxDigits && zeros <= zerosMask
 }
+
+func isSpacer(b byte) bool { return b == '-' || b == ' ' || b == '.' }
 
 // accountText undoes encodeAccount, up to normalization.
 func (t *tables) accountText(a account) string {

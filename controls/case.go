@@ -59,13 +59,13 @@ func (v *View) builtInCase(window Window) *Case {
 		Related: []Change{}, Signals: []Signal{}}
 	accounts := []account{v.change.old, v.change.new}
 	c.Vendor = v.vendorOf(c.Change.VendorID, &accounts)
-	for _, row := range v.approvalsOf.of(v.change.id, nil) {
+	for _, row := range v.approvalsOf.of(v.change.id) {
 		a, compact := v.approvalText.at(row), v.approvals.at(row)
 		a.LinkedBy = compact.change.link()
 		c.Approvals, accounts = append(c.Approvals, a), append(accounts, compact.account)
 	}
 	slices.SortStableFunc(c.Approvals, func(a, b Approval) int { return inTimeOrder(a.DecidedAt, b.DecidedAt, a.ID, b.ID) })
-	for _, row := range v.evidenceOf.of(v.change.id, nil) {
+	for _, row := range v.evidenceOf.of(v.change.id) {
 		e, compact := v.evidenceText.at(row), v.evidence.at(row)
 		e.LinkedBy = compact.change.link()
 		c.Evidence, accounts = append(c.Evidence, e), append(accounts, compact.account)

@@ -58,6 +58,20 @@ func (c *column[T]) page(number uint32) []T {
 	return c.pages[number].items
 }
 
+// slice copies the items only if they span pages.
+func (c *column[T]) slice(from, to uint32) (items []T) {
+	for from < to {
+		some := c.page(from >> pageShift)[from%pageSize:]
+		if some = some[:min(uint32(len(some)), to-from)]; items == nil {
+			items = slices.Clip(some)
+		} else {
+			items = append(items, some...)
+		}
+		from += uint32(len(some))
+	}
+	return items
+}
+
 func (c *column[T]) add(item T) {
 	if c.length%pageSize == 0 {
 		c.pages = append(c.pages, page[T]{items: make([]T, 0, pageSize)})
@@ -121,6 +135,14 @@ func (c *column[T]) restore(saved *savedPages) {
 	}
 }
 
+// written returns zeros on pages that are already the process's own. A fresh page
+// that is read before it is written costs two faults.
+func written[T any](length uint32) []T {
+	items := make([]T, length)
+	clear(items)
+	return items
+}
+
 func bytesOf[T any](items []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), uintptr(len(items))*unsafe.Sizeof(*new(T)))
 }
@@ -157,6 +179,9 @@ func (g *groups) bounds(key uint32) (from, to uint32) {
 	if key+1 >= g.starts.length {
 		return 0, 0
 	}
+	if starts, i := g.starts.page(key>>pageShift), key%pageSize; i+1 < pageSize {
+		return starts[i], starts[i+1]
+	}
 	return *g.starts.at(key), *g.starts.at(key + 1)
 }
 
@@ -165,20 +190,15 @@ func (g *groups) count(key uint32) int {
 	return int(to - from)
 }
 
-// of appends a key's rows to list.
-func (g *groups) of(key uint32, list []uint32) []uint32 {
-	for from, to := g.bounds(key); from < to; from++ {
-		list = append(list, *g.rows.at(from))
-	}
-	return list
-}
+// of returns a key's rows, which must not be modified.
+func (g *groups) of(key uint32) []uint32 { return g.rows.slice(g.bounds(key)) }
 
 // touchGroups touches a table's rows under the keys from first to last.
 func touchGroups[T any](table *column[T], g *groups, first, last uint32) (sum byte) {
 	from, _ := g.bounds(first)
 	_, to := g.bounds(last)
-	for i := from; i < min(to, from+pageSize); i++ {
-		sum += table.touch(*g.rows.at(i))
+	for _, row := range g.rows.slice(from, min(to, from+pageSize)) {
+		sum += table.touch(row)
 	}
 	return sum
 }

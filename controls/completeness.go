@@ -43,7 +43,7 @@ func (r *replay) vendor(vendor uint32, h *history) {
 	}
 	log.added.sort()
 	log.replaced.sort()
-	r.opening = log.listed(r.opening[:0], &r.tables.opening, &r.openingOf, vendor)
+	r.opening = appendListed(r.opening[:0], &r.tables.opening, &r.openingOf, vendor)
 
 	for _, listed := range h.master {
 		a, b := listed.account, r.master.at(listed.row).bank()

@@ -81,7 +81,6 @@ func (p *Population) evaluate(ctx context.Context, previous *Population) error {
 	var mutex sync.Mutex
 	err := inShares(ctx, p.vendorIDs.size(), func(vendors func(func(uint32) bool)) error {
 		t, h, r := &trial{Population: p}, new(history), &replay{Population: p}
-		var rows []uint32
 		for vendor := range vendors {
 			if vendor%lookups == 0 && stale == nil {
 				t.touchVendors(vendor, min(vendor+lookups, p.vendorIDs.size())-1)
@@ -89,7 +88,8 @@ func (p *Population) evaluate(ctx context.Context, previous *Population) error {
 			if stale != nil && !stale[vendor] || vendor == 0 {
 				continue
 			}
-			if rows = p.changesOf.of(vendor, rows[:0]); len(rows) == 0 && !p.can.replay {
+			rows := p.changesOf.of(vendor)
+			if len(rows) == 0 && !p.can.replay {
 				continue
 			}
 			p.gather(h, vendor)
@@ -131,8 +131,8 @@ func (t *trial) touchVendors(first, last uint32) {
 	from, _ := t.changesOf.bounds(first)
 	_, to := t.changesOf.bounds(last)
 	t.rows = t.rows[:0]
-	for i := from; i < min(to, from+pageSize); i++ {
-		t.rows = append(t.rows, t.changes.at(*t.changesOf.rows.at(i)).id)
+	for _, row := range t.changesOf.rows.slice(from, min(to, from+pageSize)) {
+		t.rows = append(t.rows, t.changes.at(row).id)
 	}
 	t.touched += touchFirst(&t.approvals, &t.approvalsOf, t.rows) + touchFirst(&t.evidence, &t.evidenceOf, t.rows)
 }

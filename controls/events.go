@@ -60,9 +60,15 @@ const noRow = ^uint32(0)
 type events []event
 
 func (e events) sort() {
+	if len(e) > 1 {
+		e.sortSeveral()
+	}
+}
+
+func (e events) sortSeveral() {
 	if len(e) > 2 {
 		slices.SortFunc(e, compareEvents)
-	} else if len(e) == 2 && compareEvents(e[0], e[1]) > 0 {
+	} else if compareEvents(e[0], e[1]) > 0 {
 		e[0], e[1] = e[1], e[0]
 	}
 }

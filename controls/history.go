@@ -13,22 +13,19 @@ type history struct {
 	// strays went to an account that the vendor did not hold then, and unclear
 	// ones to an account that could not be compared.
 	strays, unclear events
-
-	rows []uint32
 }
 
 // gather fills h for a vendor, reusing its memory.
 func (p *Population) gather(h *history, vendor uint32) {
-	*h = history{h.changes[:0], h.added[:0], h.replaced[:0], h.master[:0], h.payments[:0], h.paid[:0], h.paidTo[:0], h.strays[:0], h.unclear[:0], h.rows}
-	h.rows = p.changesOf.of(vendor, h.rows[:0])
-	for _, row := range h.rows {
+	h.changes, h.added, h.replaced, h.master = h.changes[:0], h.added[:0], h.replaced[:0], h.master[:0]
+	h.payments, h.paid, h.paidTo, h.strays, h.unclear = h.payments[:0], h.paid[:0], h.paidTo[:0], h.strays[:0], h.unclear[:0]
+	for _, row := range p.changesOf.of(vendor) {
 		if p.counts(row) {
 			h.addChange(row, p.changes.at(row))
 		}
 	}
-	h.master = h.listed(h.master, &p.master, &p.masterOf, vendor)
-	h.rows = p.paymentsOf.of(vendor, h.rows[:0])
-	for _, row := range h.rows {
+	h.master = appendListed(h.master, &p.master, &p.masterOf, vendor)
+	for _, row := range p.paymentsOf.of(vendor) {
 		payment := p.payments.at(row)
 		at := payment.at.interval()
 		h.payments = append(h.payments, event{anyAccount, at, row})
@@ -37,8 +34,10 @@ func (p *Population) gather(h *history, vendor uint32) {
 			h.paidTo = append(h.paidTo, event{payment.account, at, row})
 		}
 	}
-	for _, list := range [...]events{h.changes, h.added, h.replaced, h.payments, h.paid, h.paidTo} {
-		list.sort()
+	if len(h.changes) > 1 || len(h.payments) > 1 {
+		for _, list := range [...]*events{&h.changes, &h.added, &h.replaced, &h.payments, &h.paid, &h.paidTo} {
+			list.sort()
+		}
 	}
 	for _, payment := range h.paidTo {
 		switch p.heldWhenPaid(h, payment) {
@@ -63,10 +62,9 @@ func (h *history) addChange(row uint32, c *changeRow) {
 	}
 }
 
-// listed appends a vendor's rows of a master to list, by account.
-func (h *history) listed(list events, master *column[masterRow], byVendor *groups, vendor uint32) events {
-	h.rows = byVendor.of(vendor, h.rows[:0])
-	for _, row := range h.rows {
+// appendListed appends a vendor's rows of a master to list, by account.
+func appendListed(list events, master *column[masterRow], byVendor *groups, vendor uint32) events {
+	for _, row := range byVendor.of(vendor) {
 		list = append(list, event{master.at(row).account, Time{}.interval(), row})
 	}
 	list.sort()

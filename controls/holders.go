@@ -94,7 +94,7 @@ func (p *Population) otherAccounts(c *claims) {
 // findHolders lists the holders of each new account that more than one party
 // seems to hold, sorted by account and bank.
 func (p *Population) findHolders() (holders []holder) {
-	c := &claims{slots: make([]uint64, p.changes.length+p.changes.length/2+1), multiplier: rand.Uint64() | 1}
+	c := &claims{slots: written[uint64](p.changes.length + p.changes.length/2 + 1), multiplier: rand.Uint64() | 1}
 	contested, claiming := false, true
 	c.visit = func(h *holder, slot *uint64, fingerprint uint64) {
 		if *slot != 0 && uint32(*slot) != h.vendor {

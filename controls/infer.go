@@ -46,23 +46,20 @@ func (p *Population) inferLinks() (approvals, evidence []uint32) {
 		return nil, nil
 	}
 	var claimants []claimant
-	var rows []uint32
 	var loose events
 	for vendor := range p.vendorIDs.size() {
 		if approvalsOf.count(vendor)+evidenceOf.count(vendor) == 0 {
 			continue
 		}
-		rows = p.changesOf.of(vendor, rows[:0])
-		claimants = p.claimants(rows, claimants[:0])
-		rows = evidenceOf.of(vendor, rows[:0])
-		for _, row := range rows {
+		claimants = p.claimants(p.changesOf.of(vendor), claimants[:0])
+		for _, row := range evidenceOf.of(vendor) {
 			e := p.evidence.at(row)
 			if c, _ := claim(claimants, e.account, e.at, BeforeChange); c != nil {
 				evidence[row] = c.change.id
 			}
 		}
-		rows, loose = approvalsOf.of(vendor, rows[:0]), loose[:0]
-		for _, row := range rows {
+		loose = loose[:0]
+		for _, row := range approvalsOf.of(vendor) {
 			a := p.approvals.at(row)
 			loose = append(loose, event{a.account, a.at.interval(), row})
 			if c, guessed := claim(claimants, a.account, a.at, p.settings.ApprovalDeadline); c != nil {

@@ -55,10 +55,15 @@ func TestEventsAgreeWithALinearSearch(t *testing.T) {
 
 func TestInternerNumbersEachTextOnce(t *testing.T) {
 	random, in, known := rand.New(rand.NewPCG(2, 2)), newInterner(new(dictionary)), map[string]uint32{"": 0}
-	for range 200 {
+	for round := range 3000 {
+		if round%1000 == 999 { // as after an append
+			in = newInterner(in.dictionary)
+		}
 		var texts []string
 		for i, from := 0, random.IntN(9000); i < 100; i++ {
-			texts = append(texts, strings.Repeat(fmt.Sprint(from+i), min(random.IntN(30), 1)))
+			forms := []string{"%d", "V%07d", "%dx", "%d00"}
+			text := fmt.Sprintf(forms[random.IntN(len(forms))], (from+i)*(1+random.IntN(2)*from))
+			texts = append(texts, strings.Repeat(text, min(random.IntN(30), 1)))
 		}
 		for i, number := range in.numbers(texts, nil) {
 			if earlier, ok := known[texts[i]]; ok && earlier != number || in.text(number) != texts[i] {
@@ -66,5 +71,8 @@ func TestInternerNumbersEachTextOnce(t *testing.T) {
 			}
 			known[texts[i]] = number
 		}
+	}
+	if len(in.serials.blocks) < maxStems || int(in.size()) != len(known) {
+		t.Errorf("%d texts have %d numbers, under %d stems", len(known), in.size(), len(in.serials.blocks))
 	}
 }

@@ -39,14 +39,15 @@ func load(ctx context.Context, t *tables, export *Export, settings Settings, rep
 	l := &loader{tables: t, settings: settings, aliases: newAliases(settings.Aliases), report: report,
 		changeIDs: newInterner(&t.changeIDs), vendorIDs: newInterner(&t.vendorIDs), people: newInterner(&t.people),
 		accounts: newInterner(&t.accounts), labels: newInterner(&t.labels), stages: newInterner(&t.stages)}
-	// Large tables go first, so that the workers finish together.
+	// Large tables go first, so that the workers finish together. They also tend to be
+	// in time order, so the ids that they number lie near each other in every table.
 	plan(l, changesTable, export.Changes, t.changes.length, (*scanner).addChanges)
 	if !resumed {
 		plan(l, evidenceTable, export.Evidence, 0, (*scanner).addEvidence)
+		plan(l, paymentsTable, export.Payments, 0, (*scanner).addPayments)
 		plan(l, approvalsTable, export.Approvals, 0, (*scanner).addApprovals)
 		plan(l, vendorsTable, export.Vendors, 0, func(s *scanner, batch []VendorAccount) error { return s.addMaster(&t.master, batch) })
 		plan(l, openingTable, export.Opening, 0, func(s *scanner, batch []VendorAccount) error { return s.addMaster(&t.opening, batch) })
-		plan(l, paymentsTable, export.Payments, 0, (*scanner).addPayments)
 	}
 	plan(l, usersTable, export.Users, 0, (*scanner).addUsers)
 	group, ctx := errgroup.WithContext(ctx)

@@ -22,14 +22,21 @@ func raisedBy(why phrase, in table, e *event) verdict {
 
 // raiseSignals fills t.signals in the order of SignalNames.
 func (t *trial) raiseSignals() {
-	for i, signal := range [signalCount]func(*trial) verdict{
-		(*trial).reverted, (*trial).paidSoon, (*trial).paidUnapproved, (*trial).paidOtherAccount, (*trial).sharedAccount,
-		(*trial).approverUnauthorized, (*trial).unverified, (*trial).holderMismatch, (*trial).dormantVendor, (*trial).frequentChanges,
-	} {
+	raise := func(i int, signal func(*trial) verdict) {
 		if t.can.raise[i] {
 			t.signals[i] = signal(t)
 		}
 	}
+	raise(0, (*trial).reverted)
+	raise(1, (*trial).paidSoon)
+	raise(2, (*trial).paidUnapproved)
+	raise(3, (*trial).paidOtherAccount)
+	raise(4, (*trial).sharedAccount)
+	raise(5, (*trial).approverUnauthorized)
+	raise(6, (*trial).unverified)
+	raise(7, (*trial).holderMismatch)
+	raise(8, (*trial).dormantVendor)
+	raise(9, (*trial).frequentChanges)
 	t.doubted = t.doubted || t.change.new.vague() || t.change.old.vague() ||
 		t.can.seePaidAccount && t.history.unclear.has(anyAccount, t.own)
 }
@@ -173,8 +180,7 @@ func (t *trial) unverified() verdict {
 	}
 	v := verdict{result: fail, why: noVerification}
 	firstPaid := t.history.paid.earliest(anyAccount, t.own)
-	t.rows = t.evidenceOf.of(c.id, t.rows[:0])
-	for _, row := range t.rows {
+	for _, row := range t.evidenceOf.of(c.id) {
 		e := t.evidence.at(row)
 		switch like := t.compare(e.account, c.new); {
 		case e.by == 0:

@@ -193,18 +193,10 @@ func (t Time) end() int64 {
 }
 
 func (p Precision) millis() int64 {
-	switch p {
-	case Second:
-		return secondMillis
-	case Day:
-		return dayMillis
-	case Minute:
-		return minuteMillis
-	case Hour:
-		return hourMillis
-	}
-	return 1
+	return precisionMillis[p&precisionMask]
 }
+
+var precisionMillis = [precisionMask + 1]int64{1, Millisecond: 1, Second: secondMillis, Minute: minuteMillis, Hour: hourMillis, Day: dayMillis, 1, 1}
 
 // sameSecond reports whether both times name one and the same second.
 func sameSecond(t, u Time) bool {

@@ -81,12 +81,11 @@ type trial struct {
 // run tests a change against its vendor's history.
 func (t *trial) run(row uint32, h *history) {
 	t.row, t.change, t.history, t.doubted = row, t.changes.at(row), h, false
-	t.signals = [signalCount]verdict{}
 	if t.rules[0] = t.wellFormed(row, t.change); t.rules[0].result == fail {
 		for i := 1; i < builtInRules; i++ {
 			t.rules[i] = verdict{result: notApplicable, why: skippedAsMalformed}
 		}
-		t.decisions, t.stages = t.decisions[:0], t.stages[:0]
+		t.decisions, t.stages, t.signals = t.decisions[:0], t.stages[:0], [signalCount]verdict{}
 		return
 	}
 	t.at, t.own = t.change.changedAt.interval(), h.own(t.change)
@@ -97,8 +96,7 @@ func (t *trial) run(row uint32, h *history) {
 
 func (t *trial) gatherDecisions() {
 	t.decisions, t.stages = t.decisions[:0], t.stages[:0]
-	t.rows = t.approvalsOf.of(t.change.id, t.rows[:0])
-	for _, row := range t.rows {
+	for _, row := range t.approvalsOf.of(t.change.id) {
 		t.decisions = append(t.decisions, ballot{approvalRow: *t.approvals.at(row), row: row})
 	}
 	if len(t.decisions) > 1 {

@@ -138,14 +138,6 @@ type runRecord struct {
 	Unlogged int                  `json:"unlogged_change_count"`
 }
 
-// exceptionGroup lists the changes that share one outcome.
-type exceptionGroup struct {
-	Status    controls.Status            `json:"status"`
-	Rules     map[string]controls.Result `json:"rules"`
-	Signals   []string                   `json:"signals"`
-	ChangeIDs []string                   `json:"change_ids"`
-}
-
 // recordRun stores a run, unless the ledger has it already.
 func (s *Service) recordRun(ctx context.Context, population *controls.Population) error {
 	id, known := population.RunID(), false
@@ -157,7 +149,7 @@ func (s *Service) recordRun(ctx context.Context, population *controls.Population
 	if err := s.ledger.View(ctx, lookUp); err != nil || known {
 		return err
 	}
-	parts, err := exceptionParts(ctx, population)
+	parts, err := population.Exceptions(exceptionsPerPart)
 	if err != nil {
 		return err
 	}
@@ -172,42 +164,4 @@ func (s *Service) recordRun(ctx context.Context, population *controls.Population
 		}
 		return err
 	})
-}
-
-func exceptionParts(ctx context.Context, population *controls.Population) (parts [][]*exceptionGroup, err error) {
-	view := population.View(controls.English)
-	defer view.Close()
-	rules := population.Rules(controls.English)
-	var groups map[string]*exceptionGroup
-	var key []byte
-	for _, status := range []controls.Status{controls.Review, controls.Error} {
-		rows, err := view.Select(ctx, controls.Filter{Status: status})
-		if err != nil {
-			return nil, err
-		}
-		for i := range rows.Len() {
-			if i%exceptionsPerPart == 0 {
-				parts, groups = append(parts, nil), map[string]*exceptionGroup{}
-			}
-			outcome, err := view.Outcome(rows.At(i))
-			if err != nil {
-				return nil, err
-			}
-			key = key[:0]
-			for _, rule := range rules {
-				key = append(key, outcome.Rules[rule.ID]...)
-			}
-			for _, signal := range outcome.Signals {
-				key = append(key, signal...)
-			}
-			group := groups[string(key)]
-			if group == nil {
-				group = &exceptionGroup{Status: status, Rules: outcome.Rules, Signals: outcome.Signals}
-				groups[string(key)] = group
-				parts[len(parts)-1] = append(parts[len(parts)-1], group)
-			}
-			group.ChangeIDs = append(group.ChangeIDs, outcome.ChangeID)
-		}
-	}
-	return parts, nil
 }

@@ -28,7 +28,7 @@ func main() {
 	os.Exit(a.Run(ctx, os.Args[1:], audit.Commands, setup.Commands, sample.Commands, paper.Commands, web.Commands, serve.Commands))
 }
 
-// collectEarly keeps garbage to a fifth of a large population, where the default
+// collectEarly keeps garbage to a fraction of a large population, where the default
 // would double it. The population holds no pointers, so collecting is cheap. The
 // returned block is never touched, and only keeps a small heap from being
 // collected all the time.
@@ -36,6 +36,6 @@ func collectEarly() []byte {
 	if os.Getenv("GOGC") != "" {
 		return nil
 	}
-	debug.SetGCPercent(20)
-	return make([]byte, 64<<20)
+	debug.SetGCPercent(15)
+	return make([]byte, 256<<20)
 }

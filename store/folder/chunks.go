@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	vector "github.com/segmentio/asm/utf8"
+
 	"github.com/tieout/tieout/store/folder/internal/split"
 )
 
@@ -109,7 +111,7 @@ func (f *file) checkEncoding(form form, data []byte, line int) error {
 	case form.Encoding != "":
 		at = bytes.Index(data, []byte("\ufffd"))
 		problem, fix = "is not valid "+form.Encoding, `give this file's real encoding, as in encoding = "utf-8" or encoding = "cp949", under [%[2]s] in %[1]s`
-	case !utf8.Valid(data):
+	case !vector.Valid(data):
 		for at = 0; ; {
 			r, size := utf8.DecodeRune(data[at:])
 			if r == utf8.RuneError && size == 1 {

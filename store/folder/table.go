@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
+	"runtime"
 	"slices"
 
 	"github.com/tieout/tieout/controls"
@@ -133,6 +134,7 @@ func (t table[R]) scanOn(ctx context.Context, text *text, s *state, hash hash.Ha
 			s.blocks = slices.Grow(s.blocks, int(float64(len(s.blocks))*1.05*float64(text.size-done)/float64(done)))
 		}
 		progress(done, text.size)
+		runtime.Gosched() // a collection that waits for a processor slows every pointer write
 	}
 	if c.err != nil {
 		return t.blame(ctx, c.err)

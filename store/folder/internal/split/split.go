@@ -2,9 +2,9 @@
 package split
 
 import (
-	"encoding/binary"
+	"bytes"
 	"errors"
-	"math/bits"
+	"slices"
 	"strings"
 	"unicode"
 	"unsafe"
@@ -37,6 +37,7 @@ type Rows struct {
 	// The next of each of these bytes, so that no stretch is searched twice.
 	quote, cr, lf int
 	decomposed    bool
+	widths        []int
 }
 
 // Reset starts on text, whose first row is on the given line. The text must not
@@ -91,25 +92,40 @@ func (r *Rows) lineEnd(from int) int {
 	return min(r.lf, r.cr)
 }
 
-// splitPlain looks for separators eight bytes at a time.
 func (r *Rows) splitPlain(start, end int) {
-	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	line, cells := r.text[start:end], r.Cells[:0]
-	text, pattern := view(line), ones*uint64(r.Separator)
-	from, i := 0, 0
-	for ; i+8 <= len(line); i += 8 {
-		word := binary.LittleEndian.Uint64(line[i:]) ^ pattern
-		for found := ^((word&lows + lows) | word | lows); found != 0; found &= found - 1 {
-			at := i + bits.TrailingZeros64(found)>>3
-			cells, from = append(cells, text[from:at]), at+1
-		}
+	line := view(r.text[start:end])
+	count := bytes.Count(r.text[start:end], []byte{r.Separator})
+	if count >= len(r.widths) {
+		r.widths = make([]int, count+1)
 	}
-	for ; i < len(line); i++ {
-		if line[i] == r.Separator {
-			cells, from = append(cells, text[from:i]), i+1
-		}
+	r.Cells = slices.Grow(r.Cells[:0], count+1)[:count+1]
+	if !r.cut(line) {
+		clear(r.widths[:count])
+		r.cut(line)
 	}
-	r.setCells(append(cells, text[from:]))
+}
+
+// cut fills Cells, trying first the widths of the row before, as ids and times
+// keep theirs. If that jumps over a separator, too few are left and it fails.
+func (r *Rows) cut(line string) bool {
+	cells, widths := r.Cells, r.widths[:len(r.Cells)-1]
+	for i, width := range widths {
+		if uint(width) >= uint(len(line)) || line[width] != r.Separator {
+			if width = strings.IndexByte(line, r.Separator); width < 0 {
+				return false
+			}
+			widths[i] = width
+		}
+		cell := line[:width]
+		if wrapped(cell) {
+			cell = unwrap(cell)
+		}
+		cells[i], line = cell, line[width+1:]
+	}
+	if cells[len(widths)] = line; wrapped(line) {
+		cells[len(widths)] = unwrap(line)
+	}
+	return true
 }
 
 // splitQuoted returns the end of the row, which lies beyond end if a cell holds
@@ -164,11 +180,15 @@ func (r *Rows) skipPadding(at, end int) int {
 
 func (r *Rows) setCells(cells []string) {
 	for i, cell := range cells {
-		if len(cell) > 0 && (edges[cell[0]]&opens|edges[cell[len(cell)-1]]&closes) != 0 {
+		if wrapped(cell) {
 			cells[i] = unwrap(cell)
 		}
 	}
 	r.Cells = cells
+}
+
+func wrapped(cell string) bool {
+	return len(cell) > 0 && (edges[cell[0]]&opens|edges[cell[len(cell)-1]]&closes) != 0
 }
 
 // edges marks the first and last bytes of whatever unwrap removes.
