@@ -16,6 +16,9 @@ linters:
     - unconvert
     - unparam
   settings:
+    errcheck:
+      exclude-functions:
+        - (*bufio.Writer).WriteString # Flush repeats the error
     forbidigo:
       forbid:
         - pattern: ^(fmt\.Print.*|print|println|os\.Exit|log\.(Fatal|Print|Panic).*)$

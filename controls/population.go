@@ -83,7 +83,7 @@ func Test(ctx context.Context, source Source, options Options) (p *Population, e
 	}
 	previous := options.Previous
 	if previous != nil && slices.Contains(export.Extends, previous.Version()) {
-		p.tables = previous.tables.fork()
+		p.tables = previous.fork()
 	} else {
 		previous = nil
 		p.restored = p.restore(ctx)

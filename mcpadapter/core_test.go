@@ -58,7 +58,7 @@ func TestTheDemoAnswers(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	training, bound := mcptest.Demo(t), mcptest.Demo(t, mcpadapter.WithUser("U701"))
-	real := mcptest.New(t, controlstest.Clean())
+	company := mcptest.New(t, controlstest.Clean())
 	for _, c := range []struct {
 		erp     *mcptest.ERP
 		tool    string
@@ -73,8 +73,8 @@ func TestRefusals(t *testing.T) {
 		{training, "get_case_evidence", args{"change_id": "CHG-2608-023"}, toolkit.InvalidRequest, "requester_user_id"},
 		{bound, "get_case_evidence", caseOf("CHG-2608-023", "\u3000"), toolkit.InvalidRequest, "requester_user_id"},
 		{bound, "get_case_evidence", caseOf("CHG-2608-023", "U702"), toolkit.PermissionDenied, "U701"},
-		{real, "get_case_evidence", caseOf(controlstest.ChangeID, controlstest.Auditor), toolkit.PermissionDenied, "--as"},
-		{real, "create_control_population", nil, toolkit.PermissionDenied, "training"},
+		{company, "get_case_evidence", caseOf(controlstest.ChangeID, controlstest.Auditor), toolkit.PermissionDenied, "--as"},
+		{company, "create_control_population", nil, toolkit.PermissionDenied, "training"},
 		{training, "get_control_population", args{"status": "bad"}, toolkit.InvalidRequest, "status"},
 		{training, "get_control_population", args{"signal": "bad"}, toolkit.InvalidRequest, "reverted"},
 		{training, "get_control_population", args{"rule": "R-99"}, toolkit.InvalidRequest, "R-04"},

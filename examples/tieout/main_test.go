@@ -208,7 +208,7 @@ func TestTheServerRecoversWhenAFileIsMended(t *testing.T) {
 	}{
 		{"approvals.csv", "decided_at", func(text string) string { return strings.Replace(text, "decided_at", "x", 1) }},
 		{"vendor_changes.csv", "vendor_changes.csv:32", func(text string) string { return text + "CHG-9,\"V1\n" }},
-		{"tieout.toml", "trainig", func(text string) string { return text + "trainig = true\n" }},
+		{"tieout.toml", "practice", func(text string) string { return text + "practice = true\n" }},
 		{".tieout/ledger.db", "ledger.db", func(text string) string { return text[:9000] }},
 	} {
 		restore := rewrite(t, filepath.Join(dir, c.file), c.edit)
