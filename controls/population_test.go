@@ -50,7 +50,6 @@ func testAll(t *testing.T, source controls.Source, options controls.Options) rep
 }
 
 func (r report) Equal(other report) bool {
-	r.population, other.population = nil, nil
 	return fmt.Sprint(r.RunID, r.Summary, r.Tally, r.Coverage, r.Unlogged) == fmt.Sprint(other.RunID, other.Summary, other.Tally, other.Coverage, other.Unlogged) &&
 		slices.EqualFunc(r.Cases, other.Cases, func(a, b *controls.Case) bool { return fmt.Sprint(*a) == fmt.Sprint(*b) })
 }
