@@ -2,14 +2,13 @@ package workbook
 
 import (
 	"archive/zip"
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,36 +17,14 @@ import (
 	"github.com/tieout/tieout/controls"
 )
 
-// walk visits a part's tokens, until visit or the part says io.EOF. Reading to
-// the end checks the part's checksum.
-func walk(ctx context.Context, part *zip.File, visit func(xml.Token) error) error {
+// walkPart reads to the end, which checks the part's checksum.
+func walkPart(ctx context.Context, part *zip.File, v visitor) error {
 	in, err := part.Open()
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	decoder, depth := xml.NewDecoder(bufio.NewReaderSize(in, 64<<10)), 0
-	for count := 0; count%4096 != 0 || ctx.Err() == nil; count++ {
-		token, err := decoder.RawToken()
-		if errors.Is(err, io.EOF) && (depth != 0 || count == 0) {
-			return io.ErrUnexpectedEOF
-		}
-		switch token.(type) {
-		case xml.StartElement:
-			depth++
-		case xml.EndElement:
-			depth--
-		}
-		if err == nil {
-			err = visit(token)
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
+	return walk(ctx, in, v)
 }
 
 // richText gathers the text of a string, leaving out its phonetic guides.
@@ -56,16 +33,18 @@ type richText struct {
 	inside, phonetic bool
 }
 
-func (r *richText) visit(token xml.Token) {
-	switch token := token.(type) {
-	case xml.StartElement:
-		r.inside, r.phonetic = token.Name.Local == "t" || token.Name.Local == "v", r.phonetic || token.Name.Local == "rPh"
-	case xml.EndElement:
-		r.inside, r.phonetic = false, r.phonetic && token.Name.Local != "rPh"
-	case xml.CharData:
-		if r.inside && !r.phonetic {
-			r.text = append(r.text, token...)
-		}
+func (r *richText) start(name, _ []byte) error {
+	r.inside, r.phonetic = string(name) == "t" || string(name) == "v", r.phonetic || string(name) == "rPh"
+	return nil
+}
+
+func (r *richText) close(name []byte) {
+	r.inside, r.phonetic = false, r.phonetic && string(name) != "rPh"
+}
+
+func (r *richText) characters(text []byte) {
+	if r.inside && !r.phonetic {
+		r.text = append(r.text, text...)
 	}
 }
 
@@ -75,18 +54,15 @@ type sharedStrings struct {
 	ends []uint32
 }
 
-func (s *sharedStrings) read(ctx context.Context, part *zip.File) error {
-	return walk(ctx, part, func(token xml.Token) error {
-		if end, ok := token.(xml.EndElement); ok && end.Name.Local == "si" {
-			s.ends = append(s.ends, uint32(len(s.text)))
-		}
-		s.visit(token)
-		return nil
-	})
+func (s *sharedStrings) end(name []byte) error {
+	if s.close(name); string(name) == "si" {
+		s.ends = append(s.ends, uint32(len(s.text)))
+	}
+	return nil
 }
 
-func (s *sharedStrings) at(index string) ([]byte, error) {
-	i, err := strconv.Atoi(strings.TrimSpace(index))
+func (s *sharedStrings) at(index []byte) ([]byte, error) {
+	i, err := strconv.Atoi(string(bytes.TrimSpace(index)))
 	switch {
 	case err != nil || i < 0 || i >= len(s.ends):
 		return nil, errors.New("a cell names text that the workbook lacks")
@@ -108,7 +84,7 @@ type sheetWriter struct {
 
 	// The current cell.
 	value                 richText
-	kind                  string
+	kind                  []byte
 	format                format
 	formula               []byte
 	inFormula, hasFormula bool
@@ -117,58 +93,67 @@ type sheetWriter struct {
 // Write writes a sheet as CSV, up to lastRow if that is not 0.
 func (b *Book) Write(ctx context.Context, sheet Sheet, out io.Writer, lastRow int) error {
 	w := &sheetWriter{Book: b, out: out, room: b.limit, lastRow: lastRow}
-	if err := walk(ctx, sheet.part, w.visit); err != nil {
+	if err := walkPart(ctx, sheet.part, w); err != nil {
 		return fmt.Errorf("sheet %q, row %d: %w", sheet.Name, w.row, err)
 	}
 	return nil
 }
 
-func (w *sheetWriter) visit(token xml.Token) error {
-	w.value.visit(token)
-	switch token := token.(type) {
-	case xml.StartElement:
-		switch token.Name.Local {
-		case "row":
-			return w.startRow(attribute(token, "r"))
-		case "c":
-			return w.startCell(token)
-		case "f":
-			w.inFormula, w.hasFormula = true, true
-		}
-	case xml.CharData:
-		if w.inFormula {
-			w.formula = append(w.formula, token...)
-		}
-	case xml.EndElement:
-		switch w.inFormula = false; token.Name.Local {
-		case "c":
-			return w.endCell()
-		case "row":
-			w.line = append(w.line, '\n')
-			w.room -= int64(len(w.line))
-			_, err := w.out.Write(w.line)
-			w.line = w.line[:0]
-			return err
-		}
+func (w *sheetWriter) start(name, attributes []byte) error {
+	switch string(name) {
+	case "row":
+		return w.startRow(attributes)
+	case "c":
+		return w.startCell(attributes)
+	case "f":
+		w.inFormula, w.hasFormula = true, true
+	}
+	return w.value.start(name, attributes)
+}
+
+func (w *sheetWriter) characters(text []byte) {
+	if w.value.characters(text); w.inFormula {
+		w.formula = append(w.formula, text...)
+	}
+}
+
+func (w *sheetWriter) end(name []byte) error {
+	w.value.close(name)
+	switch w.inFormula = false; string(name) {
+	case "c":
+		return w.endCell()
+	case "row":
+		w.line = append(w.line, '\n')
+		w.room -= int64(len(w.line))
+		_, err := w.out.Write(w.line)
+		w.line = w.line[:0]
+		return err
 	}
 	return nil
 }
 
-func attribute(element xml.StartElement, name string) string {
-	for _, a := range element.Attr {
-		if a.Name.Local == name && a.Name.Space != "xmlns" {
-			return a.Value
+// placing returns the reference, type and style that a row or a cell gives.
+func placing(attributes []byte) (reference, kind, style []byte) {
+	for len(attributes) > 0 {
+		var name, value []byte
+		switch name, value, attributes = nextAttribute(attributes); string(name) {
+		case "r":
+			reference = value
+		case "t":
+			kind = value
+		case "s":
+			style = value
 		}
 	}
-	return ""
+	return reference, kind, style
 }
 
 var errOrder = errors.New("its cells are out of order")
 
-func (w *sheetWriter) startRow(number string) (err error) {
+func (w *sheetWriter) startRow(attributes []byte) (err error) {
 	row := w.row + 1
-	if number != "" {
-		if row, err = strconv.Atoi(number); err != nil || row <= w.row {
+	if number, _, _ := placing(attributes); len(number) > 0 {
+		if row, err = strconv.Atoi(string(number)); err != nil || row <= w.row {
 			return errOrder
 		}
 	}
@@ -183,21 +168,27 @@ func (w *sheetWriter) startRow(number string) (err error) {
 	return nil
 }
 
-func (w *sheetWriter) startCell(element xml.StartElement) (err error) {
-	column := w.column + 1
-	if name := strings.TrimRight(attribute(element, "r"), "0123456789"); name != "" {
-		if column, err = excelize.ColumnNameToNumber(name); err != nil || column <= w.column {
-			return errOrder
-		}
+func (w *sheetWriter) startCell(attributes []byte) error {
+	reference, kind, style := placing(attributes)
+	column := 0
+	for i := 0; i < len(reference) && reference[i] > '9' && column <= excelize.MaxColumns; i++ {
+		column = 26*column + int(reference[i]&0x1f) // A and a are 1
+	}
+	if column = cmp.Or(column, w.column+1); column <= w.column || column > excelize.MaxColumns {
+		return errOrder
 	}
 	for ; w.column < column; w.column++ {
 		if w.column > 0 {
 			w.line = append(w.line, ',')
 		}
 	}
-	w.kind, w.format = attribute(element, "t"), format{}
-	if style, _ := strconv.Atoi(cmp.Or(attribute(element, "s"), "0")); style >= 0 && style < len(w.formats) {
-		w.format = w.formats[style]
+	w.kind, w.format = append(w.kind[:0], kind...), format{}
+	index := 0
+	if len(style) > 0 {
+		index, _ = strconv.Atoi(string(style))
+	}
+	if index >= 0 && index < len(w.formats) {
+		w.format = w.formats[index]
 	}
 	w.value.text, w.formula, w.hasFormula = w.value.text[:0], w.formula[:0], false
 	return nil
@@ -205,25 +196,27 @@ func (w *sheetWriter) startCell(element xml.StartElement) (err error) {
 
 func (w *sheetWriter) endCell() (err error) {
 	text := w.value.text
-	switch {
+	switch kind := string(w.kind); {
 	case len(text) == 0 && bytes.HasPrefix(bytes.TrimPrefix(w.formula, []byte("=")), []byte(`"`)):
 		text = append([]byte("="), bytes.TrimPrefix(w.formula, []byte("="))...) // ="00123", never calculated
-	case len(text) == 0 && w.hasFormula && w.kind != "str":
+	case len(text) == 0 && w.hasFormula && kind != "str":
 		text = []byte("#VALUE!")
 	case len(text) == 0:
-	case w.kind == "s":
-		text, err = w.strings.at(string(text))
-	case w.kind == "b":
+	case kind == "s":
+		text, err = w.strings.at(text)
+	case kind == "b":
 		text = strconv.AppendBool(nil, text[0] == '1')
-	case w.kind == "d" && w.format.precision == controls.Day:
+	case kind == "d" && w.format.precision == controls.Day:
 		text = bytes.TrimSuffix(bytes.TrimSuffix(text, []byte("Z")), []byte("T00:00:00"))
-	case w.kind == "d": // a cell has no zone, though some writers add a Z
+	case kind == "d": // a cell has no zone, though some writers add a Z
 		text = bytes.TrimSuffix(text, []byte("Z"))
-	case w.kind == "" || w.kind == "n":
+	case kind == "" || kind == "n":
 		text = []byte(w.format.spell(string(text), w.epoch))
 	}
-	text = bytes.ReplaceAll(text, []byte("_x000D_"), nil) // how a workbook stores the CR of a line break
-	if bytes.ContainsAny(text, ",\"\r\n") {
+	if bytes.IndexByte(text, '_') >= 0 {
+		text = bytes.ReplaceAll(text, []byte("_x000D_"), nil) // how a workbook stores the CR of a line break
+	}
+	if slices.ContainsFunc(text, func(b byte) bool { return b == ',' || b == '"' || b == '\r' || b == '\n' }) {
 		w.line = append(append(append(w.line, '"'), bytes.ReplaceAll(text, []byte(`"`), []byte(`""`))...), '"')
 	} else {
 		w.line = append(w.line, text...)

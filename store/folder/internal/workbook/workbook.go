@@ -77,7 +77,7 @@ func Open(ctx context.Context, file io.ReaderAt, size int64) (book *Book, err er
 		return nil, err
 	}
 	if sharedPart != nil {
-		err = b.strings.read(ctx, sharedPart)
+		err = walkPart(ctx, sharedPart, &b.strings)
 	}
 	return b, err
 }
