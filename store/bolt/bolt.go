@@ -46,7 +46,7 @@ func (l *Ledger) View(ctx context.Context, read func(evidence.Tx) error) error {
 	}
 	defer unlock()
 	reading := &update{write: read}
-	err = l.transact(shared, func(stored *bbolt.Tx) error {
+	err = l.transact(shared, func(stored *bbolt.Tx, _ *os.File) error {
 		reading.run(&tx{ledger: l, stored: stored})
 		return nil
 	})
@@ -120,14 +120,18 @@ func (l *Ledger) commit(batch []*update) error {
 	if err := l.prepare(); err != nil {
 		return err
 	}
-	err := l.transact(exclusive, func(stored *bbolt.Tx) error {
+	err := l.transact(exclusive, func(stored *bbolt.Tx, file *os.File) error {
+		replaced := &pages{l, file, make([]byte, stored.DB().Info().PageSize)}
+		if err := replaced.checkCommon(stored); err != nil {
+			return err
+		}
 		outcome := errNothingPut
 		for _, u := range batch {
 			t := &tx{ledger: l, stored: stored}
 			if u.run(t); u.failed() || len(t.pending) == 0 {
 				continue
 			}
-			if outcome = t.store(); outcome != nil {
+			if outcome = t.store(replaced); outcome != nil {
 				break
 			}
 		}

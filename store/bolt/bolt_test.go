@@ -120,13 +120,53 @@ func TestNoDamageCrashesOrPassesAsAnotherChain(t *testing.T) {
 			if head, err := verify(t, ledger, sound.Hash); err == nil && head != sound {
 				t.Errorf("damage in page %d verified as %+v", page/4096, head)
 			}
-			if at/4 != 3 { // bbolt trusts a page's length when it writes: docs/ledger.md states this limit
-				_ = add(t, bolt.New(path), 1) // it may succeed, but must return
-			}
+			_ = add(t, bolt.New(path), 1) // it may succeed, but must return
 		}
 	}
 	must(t, os.WriteFile(path, whole, 0o600))
 	must(t, add(t, ledger, 1))
+}
+
+func TestAWrongPageLengthNeverCostsAnEntry(t *testing.T) {
+	ledger, path, whole := filled(t)
+	refused := 0
+	for page := 2 * os.Getpagesize(); page < len(whole); page += os.Getpagesize() {
+		for _, flip := range [][2]byte{{12, 1}, {12, 4}, {15, 0x40}} {
+			damaged := bytes.Clone(whole)
+			damaged[page+int(flip[0])] ^= flip[1]
+			must(t, os.WriteFile(path, damaged, 0o600))
+			if err := add(t, ledger, 3); errors.Is(err, evidence.ErrDamaged) {
+				refused++
+				continue
+			}
+			must(t, errors.Join(add(t, ledger, 3), add(t, ledger, 3)))
+			if head, err := verify(t, ledger); err != nil || head.Seq != 209 {
+				t.Errorf("byte %d of page %d: %+v, %v", flip[0], page/os.Getpagesize(), head, err)
+			}
+		}
+	}
+	if refused == 0 {
+		t.Error("no write was refused")
+	}
+}
+
+func TestEntriesAndKeysOfAnySizeAreNoDamage(t *testing.T) {
+	ledger, random := bolt.New(newPath(t)), rand.New(rand.NewPCG(5, 6))
+	for range 150 {
+		must(t, ledger.Update(t.Context(), func(tx evidence.Tx) error {
+			for range 1 + random.IntN(30) {
+				head, _ := tx.Head()
+				key := fmt.Sprint(random.Int()) + strings.Repeat("k", random.IntN(490))
+				body := bytes.Repeat([]byte("1"), 1+random.IntN(1<<random.IntN(16)))
+				if err := tx.Put(evidence.Entry{Kind: "note", Key: key, Body: body}.After(head)); err != nil {
+					return err
+				}
+			}
+			return nil
+		}))
+	}
+	_, err := verify(t, ledger)
+	must(t, err)
 }
 
 func edit(t *testing.T, path string, change func(*bbolt.Tx) error) {

@@ -40,7 +40,7 @@ func (l *Ledger) prepare() error {
 	case l.written != nil && os.SameFile(info, l.written) && info.Size() == l.written.Size() && info.ModTime().Equal(l.written.ModTime()):
 		return nil
 	}
-	return l.transact(shared, func(*bbolt.Tx) error { return nil })
+	return l.transact(shared, func(*bbolt.Tx, *os.File) error { return nil })
 }
 
 // create goes by rename, so that an empty file always means damage.
@@ -80,8 +80,8 @@ func (l *Ledger) guard(work func() error) (err error) {
 }
 
 // transact opens the file for one transaction. The caller holds the lock.
-func (l *Ledger) transact(mode access, use func(*bbolt.Tx) error) error {
-	db, size, err := l.open(mode)
+func (l *Ledger) transact(mode access, use func(*bbolt.Tx, *os.File) error) error {
+	db, file, size, err := l.open(mode)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (l *Ledger) transact(mode access, use func(*bbolt.Tx) error) error {
 			if stored.Size() > size {
 				refused = l.damaged("it is cut short, at %d of %d bytes", size, stored.Size())
 			} else if refused = l.checkFormat(stored); refused == nil {
-				refused = use(stored)
+				refused = use(stored, file)
 			}
 			return refused
 		}
@@ -108,8 +108,7 @@ func (l *Ledger) transact(mode access, use func(*bbolt.Tx) error) error {
 	})
 }
 
-func (l *Ledger) open(mode access) (db *bbolt.DB, size int64, err error) {
-	var file *os.File
+func (l *Ledger) open(mode access) (db *bbolt.DB, file *os.File, size int64, err error) {
 	options := &bbolt.Options{ReadOnly: mode == shared, Timeout: 5 * time.Second, NoStatistics: true}
 	options.OpenFile = func(name string, flag int, permissions os.FileMode) (*os.File, error) {
 		if file, err = os.OpenFile(name, flag&^os.O_CREATE, permissions); err != nil {
@@ -132,14 +131,14 @@ func (l *Ledger) open(mode access) (db *bbolt.DB, size int64, err error) {
 	_, ofSystem := errors.AsType[syscall.Errno](err)
 	switch {
 	case err == nil:
-		return db, size, nil
+		return db, file, size, nil
 	case errors.Is(err, evidence.ErrDamaged):
 		abandon(file)
-		return nil, 0, err
+		return nil, nil, 0, err
 	case errors.Is(err, bolterrors.ErrTimeout):
-		return nil, 0, fmt.Errorf("another program has the ledger %s open: close it", l.path)
+		return nil, nil, 0, fmt.Errorf("another program has the ledger %s open: close it", l.path)
 	case ofSystem:
-		return nil, 0, l.unusable(err)
+		return nil, nil, 0, l.unusable(err)
 	}
-	return nil, 0, l.damaged("it is cut short or is no ledger (%d bytes; %v)", size, err)
+	return nil, nil, 0, l.damaged("it is cut short or is no ledger (%d bytes; %v)", size, err)
 }

@@ -52,13 +52,17 @@ func (t *tx) Put(entry evidence.Entry) error {
 	return nil
 }
 
-func (t *tx) store() error {
+func (t *tx) store(replaced *pages) error {
 	entries, keys := t.stored.Bucket([]byte(entriesBucket)), t.stored.Bucket([]byte(keysBucket))
 	entries.FillPercent = 1 // entries are only ever added at the end
 	for _, entry := range t.pending {
 		err := entries.Put(seqKey(entry.Seq), encode(entry))
 		if err == nil && entry.Key != "" {
-			err = keys.Put(append(indexPrefix(entry.Kind, entry.Key), seqKey(entry.Seq)...), nil)
+			key := append(indexPrefix(entry.Kind, entry.Key), seqKey(entry.Seq)...)
+			if err := replaced.checkPath(uint64(keys.RootPage()), key); err != nil {
+				return err
+			}
+			err = keys.Put(key, nil)
 		}
 		if err != nil {
 			return t.ledger.unusable(err)
