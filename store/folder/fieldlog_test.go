@@ -47,6 +47,18 @@ func TestNetSuiteSystemNotes(t *testing.T) {
 `}).Changes, describe))
 }
 
+func TestSystemNotesJoinedToAVendorSearch(t *testing.T) {
+	same(t, []string{"V1|J Kim|1111111|2222222||changes.csv:2"}, each(read(t, files{"changes.csv": `Vendor,System Notes : Date,System Notes : Set by,System Notes : Field,System Notes : Old Value,System Notes : New Value
+V1,8/23/2026 2:05 pm,J Kim,Bank Account Number,1111111,2222222
+`}).Changes, describe))
+}
+
+func TestLedgerAccountsAreNoBankAccounts(t *testing.T) {
+	same(t, 4, len(read(t, files{"changelog.csv": businessCentral +
+		"10,8/26/2026 9:00 AM,LEE,Payment Method,BANK,,Bal. Account No.,Modification,1,2\n" +
+		"11,8/26/2026 9:00 AM,LEE,Bank Account Posting Group,OPS,,G/L Account No.,Modification,1,2\n"}).Changes))
+}
+
 func TestSAPChangeDocuments(t *testing.T) {
 	const log = "OBJECTID;CHANGENR;USERNAME;UDATE;UTIME;TABNAME;FNAME;VALUE_OLD;VALUE_NEW\n" +
 		"0000100234;41;KIM;20260803;140500;LFBK;BANKN;1111111;2222222\n" +

@@ -234,8 +234,11 @@ func (f *file) match(known map[string][]schema.Match, cells []string) *layout {
 		for part := range rivals {
 			// Of two headers for a remark, either will do.
 			if rival := rivals[part][c]; rival != 0 && c != schema.Reason && c != schema.Note && c != schema.Location {
-				l.rival = fmt.Errorf("columns %d (%q) and %d (%q) could each be %s: %s, or rename one", best[part][c], cells[best[part][c]-1],
-					rival, cells[rival-1], c, f.setting(fmt.Sprintf("%s = %q", c, cells[rival-1]), ".columns"))
+				first, second, fix := cells[best[part][c]-1], cells[rival-1], "rename one"
+				if first != second { // the settings name a column by its header
+					fix = f.setting(fmt.Sprintf("%s = %q", c, second), ".columns") + ", or " + fix
+				}
+				l.rival = fmt.Errorf("columns %d (%q) and %d (%q) could each be %s: %s", best[part][c], first, rival, second, c, fix)
 			}
 		}
 	}

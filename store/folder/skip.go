@@ -68,12 +68,12 @@ func titleKey(cells []string) string {
 // time or an account. A count does not, unless it stands where a list of vendors
 // or users has its key, and nor does a sum in a row with no time.
 func (d *decoder) holdsData(label int) bool {
-	if key := max(d.at[schema.VendorID], d.at[schema.UserID]); !d.timed && key > label && d.cell(key) != "" && !strings.HasSuffix(d.cell(key), "건") {
+	if key := max(d.at[schema.VendorID], d.at[schema.UserID]); !d.timed && key > label && d.cell(key) != "" && !isCount(d.cell(key)) {
 		return true
 	}
 	sums := d.timed && (d.anchor == label || d.cell(d.anchor) == "")
 	for _, at := range d.telling {
-		if text := d.cell(at); at != label && text != "" && (len(text) > 6 && !sums || !isFigure(text)) {
+		if text := d.cell(at); at != label && text != "" && (len(text) > 6 && !sums || !isFigure(text)) && !isCount(text) {
 			return true
 		}
 	}
@@ -82,8 +82,17 @@ func (d *decoder) holdsData(label int) bool {
 
 func isFigure(text string) bool {
 	var amount cell.Amount
-	return text == "-" || strings.IndexByte("0123456789-(\xe2", text[0]) >= 0 && amount.Read(strings.TrimSuffix(text, "건"))
+	return text == "-" || strings.IndexByte("0123456789-(\xe2", text[0]) >= 0 && amount.Read(text)
 }
+
+// isCount reports whether text is a number of rows, such as 총 30건 or 30 records.
+func isCount(text string) bool {
+	text = strings.TrimLeft(strings.TrimPrefix(text, "총"), " ")
+	unit := strings.TrimLeft(text, "0123456789, ")
+	return unit != text && slices.ContainsFunc(countUnits, func(known string) bool { return strings.EqualFold(unit, known) })
+}
+
+var countUnits = []string{"건", "명", "개", "row", "rows", "record", "records", "items", "entries"}
 
 var (
 	pageNumber = sync.OnceValue(func() *regexp.Regexp {
@@ -104,11 +113,11 @@ var (
 func (d *decoder) isSummary(label int) bool {
 	text, others := d.cell(label), d.rows.Cells[label+1:]
 	if slices.ContainsFunc(others, func(other string) bool {
-		return other != "" && !isFigure(other) && !new(cell.Amount).Read(other) && cell.Currency(other) == ""
+		return other != "" && !isFigure(other) && !isCount(other) && !new(cell.Amount).Read(other) && cell.Currency(other) == ""
 	}) {
 		return false
 	}
-	return len(text) <= 200 && totalLabel().MatchString(text) || isBlank(others) && footer().MatchString(text)
+	return isCount(text) || len(text) <= 200 && totalLabel().MatchString(text) || isBlank(others) && footer().MatchString(text)
 }
 
 // resemblesRecord reports whether a row is unmistakably a record.

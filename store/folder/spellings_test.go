@@ -45,6 +45,9 @@ var (
 	englishHeader = translated("change_id", "Change No.", "vendor_id", "Supplier Code", "requested_by", "Requester", "changed_by", "Modified By",
 		"changed_at", "Change Date", "old_account", "Previous Account", "new_account", "New Bank Account", "decision", "Approval Status",
 		"decided_by", "Approver", "decided_at", "Approval Date", "account", "Account Number", "paid_at", "Payment Date")
+	otherHeader = translated("change_id", "변경 요청 ID", "vendor_id", "협력업체코드", "requested_by", "요청인", "requested_at", "Date Requested",
+		"changed_by", "Last Modified By", "changed_at", "최종수정일시", "old_account", "Previous Bank Account", "new_account", "Account (New)",
+		"decision", "진행상태", "decided_by", "결재자명", "decided_at", "Date Approved", "account", "Acct #", "paid_at", "송금일자", "valid_to", "Expiry Date")
 )
 
 func inKorean(g grid) grid {
@@ -101,6 +104,14 @@ func csvSpellings(t testing.TB) []spelling {
 		{name: "합계", spell: func(g grid) string {
 			return g[:2].csv() + padded(g, "", "소계", "1건") + g[2:].csv() + "합 계,8\n총 8건\n"
 		}},
+		{name: "counted totals", spell: func(g grid) string {
+			return g.csv() + padded(g, "Total", "8 rows") + padded(g, "합계", "총 8건") + padded(g, "합계", "", "8명") + padded(g, "총 8건", "", "", "1,200,980")
+		}},
+		{name: "text formulas around separators", spell: func(g grid) string {
+			rows := strings.Split(strings.TrimSpace(g.csv()), "\n")
+			return `="a,b",` + strings.Join(rows, "\n"+`="1,200",`) + "\n"
+		}},
+		{name: "other usual headers", spell: func(g grid) string { return g.headers(otherHeader).csv() }},
 		{name: "ruled", spell: func(g grid) string { return "------\n" + g[:1].csv() + "------\n" + g[1:].csv() + "======\n" }},
 		{name: "padded cells", spell: func(g grid) string { return g.wrapped("  ", " \t") }},
 		{name: "no-break spaces", spell: func(g grid) string {

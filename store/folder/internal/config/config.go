@@ -66,6 +66,8 @@ func Encoding(name string) (encoding.Encoding, error) {
 		return nil, nil
 	case "cp949", "ms949", "uhc", "euckr":
 		label = "euc-kr"
+	case "latin1":
+		label = "latin1"
 	case "cp932":
 		label = "shift_jis"
 	case "cp936":
@@ -105,13 +107,15 @@ func Parse(name string, text []byte, encodingName string) (*Config, error) {
 		*number.value = root.get(number.key).count()
 	}
 	s.PeriodStart, s.PeriodEnd = c.moment(root.get("period_start")), c.moment(root.get("period_end"))
-	s.Aliases = aliases(root.get("aliases"))
+	people := root.get("aliases")
+	s.Aliases = aliases(people)
 	access := root.get("access")
 	s.Readers, s.Reviewers = access.get("readers").list(), access.get("reviewers").list()
 	access.refuseOthers()
 
 	c.Encoding = cmp.Or(encodingName, encodingOf(root.get("encoding")))
 	unpadded := root.get("strip_leading_zeros").flag()
+	root.refuseStrays(people)
 	for _, table := range schema.Tables() {
 		file := readFile(root.get(table.Name), table)
 		file.Unpadded = unpadded

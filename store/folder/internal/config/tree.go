@@ -136,6 +136,16 @@ func (n *node) refuseOthers() {
 	}
 }
 
+// refuseStrays fails on a key of n that was written under a table which takes
+// any key.
+func (n *node) refuseStrays(table *node) {
+	for _, entry := range table.entries() {
+		if slices.Contains(n.asked, entry.key) {
+			entry.fail("is no person: a top-level setting must stand above the first [table]")
+		}
+	}
+}
+
 func (n *node) flag() bool {
 	value, ok := n.value.(bool)
 	if !ok && n.value != nil {

@@ -93,7 +93,8 @@ type Table struct {
 }
 
 // Spec describes a column of one table. Its lists are folded words, with spaces
-// between equals and "|" before those that give way to the earlier ones.
+// between equals and "|" before those that give way to the earlier ones. Braces
+// hold alternatives, as in a shell.
 type Spec struct {
 	Column  Column
 	headers string
@@ -131,7 +132,7 @@ func (t Table) Headers() map[string][]Match {
 	for _, spec := range t.Columns {
 		add := func(list string, clock bool) {
 			for rank, tier := range strings.Split(list, "|") {
-				for word := range strings.FieldsSeq(tier) {
+				for _, word := range expand(tier) {
 					known[word] = append(known[word], Match{spec.Column, clock, rank})
 				}
 			}
@@ -140,6 +141,26 @@ func (t Table) Headers() map[string][]Match {
 		add(spec.clocks, true)
 	}
 	return known
+}
+
+// expand returns the words of a list, with every choice from their braces.
+func expand(list string) (words []string) {
+	for word := range strings.FieldsSeq(list) {
+		words = appendChoices(words, "", word)
+	}
+	return words
+}
+
+func appendChoices(words []string, start, pattern string) []string {
+	before, rest, found := strings.Cut(pattern, "{")
+	if !found {
+		return append(words, start+before)
+	}
+	choices, after, _ := strings.Cut(rest, "}")
+	for choice := range strings.SplitSeq(choices, ",") {
+		words = appendChoices(words, start+before+choice, after)
+	}
+	return words
 }
 
 // NamesMoment reports whether a header says that its cells have a time of day.

@@ -59,7 +59,7 @@ var (
 		{BankNameField, "은행 은행명 금융기관 거래은행"},
 		{DetailField, "accountholder accountholdername bankaccountname bankaccounttype koinh swift swiftcode bic bankbranch branchcode " +
 			"transitno bankclearingcode preferredbankaccountcode 예금주 예금주명 계좌주 계좌구분 계좌종류 지점 지점명"},
-		{Other, "ouraccountno"},
+		{Other, "ouraccountno {g/l,gl,bal,balancing}account{no,number}"},
 	}
 	entities = []meaning{
 		{"vendor", ""},
@@ -80,7 +80,7 @@ func (s Spec) Ours() (words []string) {
 func (s Spec) Words(header string) map[string]string {
 	words := map[string]string{}
 	add := func(ours, theirs string) {
-		for word := range strings.FieldsSeq(theirs) {
+		for _, word := range expand(theirs) {
 			words[word] = ours
 		}
 	}

@@ -135,11 +135,8 @@ func (r *Rows) splitQuoted(at, end int) (int, error) {
 	for ; ; at++ {
 		open := r.skipPadding(at, end)
 		if open == end || text[open] != '"' {
-			length := strings.IndexByte(text[at:end], r.Separator)
-			if length < 0 {
-				length = end - at
-			}
-			cells, at = append(cells, text[at:at+length]), at+length
+			length := r.unquotedLength(text[open:end])
+			cells, at = append(cells, text[open:open+length]), open+length
 		} else {
 			closing, escaped := r.find('"', open+1), false
 			for closing+1 < len(text) && text[closing+1] == '"' {
@@ -169,6 +166,19 @@ func (r *Rows) splitQuoted(at, end int) (int, error) {
 	}
 	r.setCells(cells)
 	return end, nil
+}
+
+// unquotedLength finds the end of the line's first cell. ="1,200" is one cell.
+func (r *Rows) unquotedLength(line string) int {
+	if strings.HasPrefix(line, `="`) {
+		if end := strings.IndexByte(line[2:], '"') + 3; end > 2 && (end == len(line) || line[end] == r.Separator) {
+			return end
+		}
+	}
+	if length := strings.IndexByte(line, r.Separator); length >= 0 {
+		return length
+	}
+	return len(line)
 }
 
 func (r *Rows) skipPadding(at, end int) int {
@@ -230,7 +240,9 @@ func unwrap(cell string) string {
 	switch {
 	case len(cell) < 2:
 	case cell[0] == '=' && len(cell) > 2 && cell[1] == '"' && cell[len(cell)-1] == '"':
-		if text := cell[2 : len(cell)-1]; strings.Count(text, `"`) == 2*strings.Count(text, `""`) {
+		if text := cell[2 : len(cell)-1]; strings.IndexByte(text, '"') < 0 {
+			return Trim(text)
+		} else if strings.Count(text, `"`) == 2*strings.Count(text, `""`) {
 			return Trim(strings.ReplaceAll(text, `""`, `"`))
 		}
 	case cell[0] == '\'' && (needsGuard(cell[1]) || unicode.IsDigit(rune(cell[1])) && cell[len(cell)-1] != '\''):
