@@ -74,7 +74,7 @@ func (r *Run) openCase(ctx context.Context, query CaseQuery) (*controls.Case, er
 // caseFile lists a case's ids and, unless told not to, masks it in place.
 func (r *Run) caseFile(c *controls.Case, fullAccounts bool) *CaseFile {
 	if !fullAccounts {
-		newMasker(c.Accounts).whole(c)
+		caseMasker(r.ID, c).whole(c)
 		c.Accounts = nil
 	}
 	return NewCaseFile(r.ID, *c)

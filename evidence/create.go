@@ -3,7 +3,6 @@ package evidence
 import (
 	"context"
 	"errors"
-	"strconv"
 
 	"github.com/tieout/tieout/controls"
 )
@@ -23,7 +22,8 @@ func (s *Service) CreateCase(ctx context.Context, caller Caller, idempotencyKey 
 	if err := s.Read(ctx, caller, func(run *Run) error {
 		switch {
 		case !run.Settings.Training:
-			return refuse(ErrDenied, "made-up changes go only into a training folder; tieout demo writes one")
+			g := grant{printable(caller.User), attempt{Action: createKind, RunID: run.ID, Via: caller.Via}}
+			return run.logRefusal(ctx, g, refuse(ErrDenied, "made-up changes go only into a training folder; tieout demo writes one"))
 		case !canAppend:
 			return refuse(ErrInvalid, "this source is read-only")
 		}
@@ -64,7 +64,7 @@ func (r *Run) invent(ctx context.Context, idempotencyKey string) (change control
 	}
 	s, key := r.service, ""
 	if idempotencyKey != "" {
-		key = strconv.Quote(r.caller.User) + strconv.Quote(idempotencyKey)
+		key = contentHash(r.caller.User, idempotencyKey) // the caller's text stays out of the ledger
 	}
 	var earlier []stored[createRecord]
 	if key != "" {

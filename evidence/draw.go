@@ -148,7 +148,7 @@ func (d *drawing) selectFrom(ctx context.Context, run *Run) error {
 	}
 	ids := make([]string, len(frame.positions))
 	for i, position := range frame.positions {
-		if ids[i], err = run.view.ChangeID(position); err != nil {
+		if ids[i], err = run.view.View.ChangeID(position); err != nil {
 			return err
 		}
 	}

@@ -68,7 +68,7 @@ func (d *drawing) paidChanges(ctx context.Context, run *Run, valid int) (frame d
 		if why == "" {
 			return nil
 		}
-		id, err := run.view.ChangeID(position)
+		id, err := run.view.View.ChangeID(position)
 		d.exclusions = append(d.exclusions, DrawExclusion{why, id, strings.Clone(payment.ID), strings.Clone(payment.Amount), payment.Source.String()})
 		return err
 	})

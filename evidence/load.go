@@ -153,6 +153,11 @@ func (s *Service) recordRun(ctx context.Context, population *controls.Population
 	if err != nil {
 		return err
 	}
+	shown := view{population.View(controls.English)}
+	defer shown.Close()
+	if err := shown.showExceptions(parts); err != nil {
+		return err
+	}
 	record := runRecord{population.Summary(), population.Sources(), maskSettings(population.Settings()), population.UnloggedCount()}
 	return s.ledger.Update(ctx, func(tx Tx) error {
 		if err := lookUp(tx); err != nil || known {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -13,13 +14,12 @@ import (
 )
 
 const (
+	hidden          = "****"
 	shownCharacters = 4
-	// In free text, a run of this many digits is taken for an account.
-	accountDigits = 8
 )
 
 // MaskText hides all but the last four characters of anything in free text that
-// looks like an account number. Dates, times and grouped amounts stay.
+// looks like an account number. Dates, times and amounts stay.
 func MaskText(text string) string { return masker{}.text(text) }
 
 // masker hides account numbers. Knowing a case's accounts, it finds them in free
@@ -29,6 +29,10 @@ type masker struct {
 	labels map[string]string
 	// lengths are the accounts' different lengths in characters, longest first.
 	lengths []int
+	// spare, if set, picks the words that are known to be no accounts.
+	spare func(word string) bool
+	// slipped means that an account stands in an id's place, where sentences repeat it.
+	slipped bool
 }
 
 // newMasker takes different normalized accounts, sorted.
@@ -46,7 +50,13 @@ func newMasker(accounts []string) masker {
 			label += " (" + letter(letters[label]) + ")"
 		}
 		m.labels[account] = label
-		if length := len([]rune(account)); length > shownCharacters && !slices.Contains(m.lengths, length) {
+		if bare := strings.TrimLeft(account, "0"); len(bare) >= namedDigits && m.labels[bare] == "" {
+			m.labels[bare] = label // as a spreadsheet writes it
+		}
+	}
+	for account := range m.labels {
+		// A placeholder such as "unknown" is an ordinary word elsewhere.
+		if length := len([]rune(account)); length > shownCharacters && countDigits(account) > 0 && !slices.Contains(m.lengths, length) {
 			m.lengths = append(m.lengths, length)
 		}
 	}
@@ -64,7 +74,7 @@ func letter(n int) string {
 
 func hide(normalized string) string {
 	characters := []rune(normalized)
-	return "****" + string(characters[max(len(characters)-shownCharacters, 0):])
+	return hidden + string(characters[max(len(characters)-shownCharacters, 0):])
 }
 
 func (m masker) account(account string) string {
@@ -78,7 +88,7 @@ func (m masker) account(account string) string {
 	return hide(normalized)
 }
 
-func mayHoldAccount(text string) bool { return countDigits(text) > shownCharacters }
+func mayHoldAccount(text string) bool { return countDigits(text) >= shownCharacters }
 
 func countDigits(text string) (digits int) {
 	for _, character := range text {
@@ -93,8 +103,24 @@ func (m masker) text(text string) string {
 	if !mayHoldAccount(text) && len(m.lengths) == 0 {
 		return text
 	}
-	return m.hideLikely(m.hideKnown(text))
+	text = m.hideKnown(text)
+	if m.spare == nil || countDigits(text) < namedDigits {
+		return m.hideLikely(text)
+	}
+	var out strings.Builder
+	copied := 0
+	for _, span := range wordPattern.FindAllStringIndex(text, -1) {
+		// A short number may be one group of an account that is written with spaces.
+		word := strings.TrimSuffix(text[span[0]:span[1]], extension.FindString(text[span[0]:span[1]]))
+		if (len(word) >= accountDigits || letterRun.MatchString(strings.ToUpper(word))) && m.spare(word) {
+			out.WriteString(m.hideLikely(text[copied:span[0]]) + word)
+			copied = span[0] + len(word)
+		}
+	}
+	return out.String() + m.hideLikely(text[copied:])
 }
+
+var extension = regexp.MustCompile(`\.[a-z]{3,4}$`)
 
 // hideKnown finds the case's accounts, whatever punctuation stands inside them.
 func (m masker) hideKnown(text string) string {
@@ -123,10 +149,11 @@ func (m masker) hideKnown(text string) string {
 			if i+length >= len(places) {
 				continue
 			}
-			if label, ok := m.labels[string(plain[places[i].plain:places[i+length].plain])]; ok {
-				out.WriteString(text[copied:places[i].from] + label)
-				i += length - 1
-				copied = places[i].to
+			from, to := places[i].from, places[i+length-1].to
+			label, ok := m.labels[string(plain[places[i].plain:places[i+length].plain])]
+			if ok && countDigits(text[from:to]) > 0 && (length >= accountDigits || standsAlone(text, from, to)) {
+				out.WriteString(text[copied:from] + label)
+				i, copied = i+length-1, to
 				break
 			}
 		}
@@ -137,47 +164,11 @@ func (m masker) hideKnown(text string) string {
 	return out.String() + text[copied:]
 }
 
-// likely matches, in this order: an IBAN; a date, with any time after it; a
-// number already hidden; and a run of digits with single separators.
-var likely = regexp.MustCompile(`(?i:\b[A-Z]{2}\d{2}(?: ?[A-Z]{4})?(?: ?\d{4}| ?[A-Z\d]\d{2}[A-Z\d]){2,7}(?: ?\d{1,3})?\b)` +
-	`|(\b(?:(?:19|20)\d\d(?:[-./] ?[01]?\d[-./] ?[0-3]?\d|(?:0[1-9]|1[0-2])(?:[012]\d|3[01]))|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d)` +
-	`(?:[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)?(?:$|[^\d-]|-\D)|\*{4}\d{4}\b)` +
-	`|\pN(?:(?: ?[\p{Pd}−] ?|[\p{Zs}./_．])?\pN)*`)
-
-func (m masker) hideLikely(text string) string {
-	if countDigits(text) < accountDigits {
-		return text
-	}
-	var out strings.Builder
-	// A date is no part of the digits before it, as in "U102 2026-08-12".
-	for at := spacedDate.FindStringIndex(text); at != nil; at = spacedDate.FindStringIndex(text) {
-		out.WriteString(m.hideRuns(text[:at[0]+1]) + " ")
-		text = text[at[0]+2:]
-	}
-	return out.String() + m.hideRuns(text)
-}
-
-var spacedDate = regexp.MustCompile(`\d (?:19|20)\d\d[-./](?:0?[1-9]|1[0-2])[-./](?:[12]\d|3[01]|0?[1-9])(?:$|[^\d-])`)
-
-func (m masker) hideRuns(text string) string {
-	var out strings.Builder
-	copied := 0
-	for _, match := range likely.FindAllStringSubmatchIndex(text, -1) {
-		found := strings.NewReplacer("_", "", "/", "").Replace(controls.NormalizeAccount(text[match[0]:match[1]]))
-		if harmless := match[2] >= 0; harmless || len([]rune(found)) < accountDigits || isRecordID(text[:match[0]], found) {
-			continue
-		}
-		out.WriteString(text[copied:match[0]] + m.account(found))
-		copied = match[1]
-	}
-	return out.String() + text[copied:]
-}
-
-var recordPrefix = regexp.MustCompile(`(?:^|[^\pL])[A-Z]{1,5}-?$`)
-
-// isRecordID spares the short number in an id such as CHG-20260023.
-func isRecordID(before, digits string) bool {
-	return len(digits) <= accountDigits+1 && recordPrefix.MatchString(before[max(len(before)-8, 0):])
+// standsAlone tells a short account from the same digits inside a date or an amount.
+func standsAlone(text string, from, to int) bool {
+	before, _ := utf8.DecodeLastRuneInString(text[:from])
+	after, _ := utf8.DecodeRuneInString(text[to:])
+	return !unicode.IsNumber(before) && !unicode.IsNumber(after) && !strings.ContainsAny(text[from:to], ",:")
 }
 
 var quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)

@@ -2,9 +2,82 @@ package evidence
 
 import (
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/tieout/tieout/controls"
 )
+
+// caseMasker knows the cases' accounts, and spares their ids and amounts, however
+// many digits those have.
+func caseMasker(runID string, cases ...*controls.Case) masker {
+	var accounts, slipped []string
+	for _, c := range cases {
+		accounts, slipped = append(accounts, c.Accounts...), append(slipped, slippedAccounts(c)...)
+	}
+	accounts = append(accounts, slipped...)
+	slices.Sort(accounts)
+	m := newMasker(slices.Compact(accounts))
+	m.slipped = len(slipped) > 0
+	spared := sync.OnceValue(func() map[string]bool {
+		words := map[string]bool{runID: true}
+		for _, c := range cases {
+			addOwnWords(words, c)
+		}
+		return words
+	})
+	m.spare = func(word string) bool { return spared()[word] }
+	return m
+}
+
+// slippedAccounts finds what looks like an account in a faulty row's cells for people.
+func slippedAccounts(c *controls.Case) (accounts []string) {
+	check := func(faults []controls.Fault, person string) {
+		if len(faults) > 0 && hasLongNumber(person) {
+			accounts = append(accounts, controls.NormalizeAccount(person))
+		}
+	}
+	for _, v := range c.Approvals {
+		check(v.Faults, v.DecidedBy)
+	}
+	for _, v := range c.Evidence {
+		check(v.Faults, v.VerifiedBy)
+	}
+	return accounts
+}
+
+// addOwnWords passes over faulty rows, where an account may have slipped into any cell.
+func addOwnWords(words map[string]bool, c *controls.Case) {
+	add := func(faults []controls.Fault, cells ...string) {
+		if len(faults) == 0 {
+			for _, word := range wordPattern.FindAllString(strings.Join(cells, " "), -1) {
+				words[word] = true
+			}
+		}
+	}
+	add(nil, c.Change.ID)
+	for _, v := range append([]controls.Change{c.Change}, c.Related...) {
+		add(v.Faults, v.ID, v.VendorID, v.RequestedBy, v.ChangedBy)
+	}
+	for _, v := range c.Approvals {
+		add(v.Faults, v.ID, v.DecidedBy)
+	}
+	for _, v := range c.Evidence {
+		add(v.Faults, v.ID, v.VerifiedBy)
+	}
+	for _, v := range c.Payments {
+		whole, _, _ := strings.Cut(v.Amount, ".")
+		add(v.Faults, v.ID, v.Amount, whole)
+	}
+	for _, finding := range c.Rules {
+		add(nil, finding.RuleID)
+	}
+	for _, signal := range c.Signals {
+		for _, sum := range signal.Paid {
+			add(nil, sum.Amount)
+		}
+	}
+}
 
 // whole masks every account and every free text of a case. Record ids stay, as
 // they are what people cite.
@@ -31,13 +104,20 @@ func (m masker) whole(c *controls.Case) {
 	for i := range c.Payments {
 		p := &c.Payments[i]
 		p.Account = m.account(p.Account)
+		if len(p.Faults) > 0 && countDigits(p.Currency) > 0 { // the amount has slipped too
+			p.Amount = m.text(p.Amount)
+		}
 		m.fields(&p.Faults, nil, &p.Currency, &p.Status)
 	}
 	for i := range c.Rules {
 		c.Rules[i].Detail = m.sentence(c.Rules[i].Detail, i >= builtInRules)
 	}
 	for i := range c.Signals {
-		c.Signals[i].Detail = m.quoted(c.Signals[i].Detail)
+		c.Signals[i].Detail = m.sentence(c.Signals[i].Detail, false)
+		for j := range c.Signals[i].Paid {
+			sum := &c.Signals[i].Paid[j]
+			sum.Currency = m.text(sum.Currency)
+		}
 	}
 }
 
@@ -48,6 +128,9 @@ const builtInRules = 4
 func (m masker) sentence(text string, byHost bool) string {
 	if byHost {
 		return m.text(text)
+	}
+	if m.slipped {
+		text = m.hideKnown(text)
 	}
 	return m.quoted(text)
 }
@@ -91,4 +174,12 @@ func maskSettings(settings controls.Settings) controls.Settings {
 		settings.SharedAccountsAllowed[i] = masker{}.account(account)
 	}
 	return settings
+}
+
+// maskNote hides the account numbers in what someone wrote about the period.
+func (r *Run) maskNote(text string) string {
+	return masker{spare: func(word string) bool {
+		_, isChange, _ := r.view.Seek(word) // on an error the word is masked
+		return isChange || word == r.ID
+	}}.text(text)
 }

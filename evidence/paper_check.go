@@ -78,18 +78,19 @@ func (c draftChecker) check(number int, paper Paper) (record draftRecord, reason
 		reasons = append(reasons, "the change is a made-up training row, which no procedure includes")
 	}
 
+	m := d.masker()
 	findings := plainText(paper.Facts + "\n" + paper.Assessment + "\n" + paper.FollowUp)
 	text := plainText(paper.Procedure) + "\n" + findings
 	cited, outside := d.cite(slices.Concat(paper.Citations, c.sourceIDsIn(text)))
 	for _, id := range outside {
-		reasons = append(reasons, fmt.Sprintf("it cites %q, which is not in this case's evidence: cite only the case's source_ids as they are now", d.mask(printable(id))))
+		reasons = append(reasons, fmt.Sprintf("it cites %q, which is not in this case's evidence: cite only the case's source_ids as they are now", m.text(printable(id))))
 	}
 	foreign, err := c.run.foreignIDs(c.styles, d, c.grant.actor, c.sourceID.ReplaceAllString(text, ";"))
 	if err != nil {
 		return record, nil, err
 	}
 	for _, id := range foreign {
-		reasons = append(reasons, fmt.Sprintf("it names the record %q, which is not in this case's evidence: correct the id, or say it without one", d.mask(printable(id))))
+		reasons = append(reasons, fmt.Sprintf("it names the record %q, which is not in this case's evidence: correct the id, or say it without one", m.text(printable(id))))
 	}
 	for _, finding := range d.cases[0].Rules {
 		if finding.Result == controls.Fail && !namesRule(findings, finding.RuleID) {
@@ -98,7 +99,7 @@ func (c draftChecker) check(number int, paper Paper) (record draftRecord, reason
 	}
 
 	record = draftRecord{attempt: c.grant.attempt, ChangeID: d.name, Evidence: d.fingerprint, Cited: cited, Author: "ai",
-		Text: draftText{d.mask(paper.Procedure), d.mask(paper.Facts), d.mask(paper.Assessment), d.mask(paper.FollowUp), d.masker().hideKnown(paper.Model)}}
+		Text: draftText{m.text(paper.Procedure), m.text(paper.Facts), m.text(paper.Assessment), m.text(paper.FollowUp), m.hideKnown(paper.Model)}}
 	record.Subject = printable(d.name)
 	return record, reasons, nil
 }

@@ -126,7 +126,7 @@ func (r *Run) conclude(ctx context.Context, g grant, request ConclusionRequest) 
 	if err := r.checkIndependent(d, g.actor); err != nil {
 		return conclusion, err
 	}
-	record := conclusionRecord{attempt: g.attempt, ChangeID: d.name, Conclusion: request.Conclusion, Comment: d.mask(request.Comment), Evidence: d.fingerprint}
+	record := conclusionRecord{attempt: g.attempt, ChangeID: d.name, Conclusion: request.Conclusion, Comment: d.masker().text(request.Comment), Evidence: d.fingerprint}
 	var conflict error
 	err = r.service.ledger.Update(ctx, func(tx Tx) error {
 		if err := checkUnlocked(tx); err != nil {

@@ -203,4 +203,7 @@ func (r *Run) role(d *dossier, user string) string {
 	return ""
 }
 
+// masker is for what someone writes about the case, which is masked before it is stored.
+func (d *dossier) masker() masker { return caseMasker(d.runID, d.cases...) }
+
 func (d *dossier) synthetic() bool { return d.cases[0].Row.Synthetic }

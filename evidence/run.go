@@ -22,12 +22,12 @@ type Run struct {
 	service    *Service
 	caller     Caller
 	population *controls.Population
-	view       *controls.View
+	view       view
 }
 
 func (s *Service) newRun(p *controls.Population, caller Caller) *Run {
 	return &Run{ID: p.RunID(), Summary: p.Summary(), Settings: maskSettings(p.Settings()), UnloggedCount: p.UnloggedCount(),
-		service: s, caller: caller, population: p, view: p.View(caller.Language)}
+		service: s, caller: caller, population: p, view: view{p.View(caller.Language)}}
 }
 
 // Sources gives each input's hash and row counts.
@@ -83,6 +83,15 @@ func (r *Run) Row(position int) (controls.Row, error) {
 	if err != nil {
 		return row, unavailable(err)
 	}
+	if row.Status == controls.Review && hasLongNumber(row.Reason) {
+		// Only the records show whether it is an id, or an account in an id's place.
+		c, err := r.view.Case(position, controls.Window{Limit: 1})
+		if err != nil {
+			return controls.Row{}, unavailable(err)
+		}
+		caseMasker(r.ID, c).row(&row)
+		return row, nil
+	}
 	// Only text with digits can hold an account, and then the case's own are needed.
 	var m masker
 	if mayHoldAccount(row.VendorName) || strings.Contains(row.Reason, `"`) || len(r.service.rules) > 0 && row.Status == controls.Review {
@@ -98,7 +107,7 @@ func (r *Run) Row(position int) (controls.Row, error) {
 
 // Find returns the position of a change, or [ErrNotFound].
 func (r *Run) Find(changeID string) (int, error) {
-	position, found, err := r.view.Seek(strings.TrimSpace(changeID))
+	position, found, err := r.view.find(strings.TrimSpace(changeID))
 	if err == nil && !found {
 		return 0, refuse(ErrNotFound, "the population has no change %q", MaskText(printable(changeID)))
 	}

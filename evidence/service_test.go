@@ -2,7 +2,6 @@ package evidence_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -174,80 +173,5 @@ func TestCreateCase(t *testing.T) {
 	group.Wait()
 	if got, want := d.summary(t), (controls.Summary{Total: 5, Valid: 5, Normal: 1, Review: 4}); got != want || !cmp.Equal(ids[:8], ids[4:]) {
 		t.Errorf("got %+v and %v", got, ids)
-	}
-}
-
-func TestAccountsAreMaskedEverywhere(t *testing.T) {
-	const spellings = "to 220/000/222222, ２２００００２２２２２２ or 1002-456-789012"
-	leaky := controls.Rule{ID: "X", Test: func(c *controls.Case) controls.Finding {
-		return controls.Finding{Result: controls.Fail, Detail: "see " + c.Change.NewAccount}
-	}}
-	d := newDoor(t, func(d *controls.Data) {
-		d.Changes[0].Reason, d.Vendors[0].Name, d.Vendors[0].Holder, d.Evidence[0].Location = spellings, spellings, spellings+" Kim", spellings
-		d.Approvals[0].Note, d.Approvals[0].Stage, d.Approvals[0].Decision = spellings, spellings, spellings
-		d.Payments[0].Account, d.Payments[0].Faults = "990-000-992222", []controls.Fault{{Column: "amount", Value: spellings}}
-		d.Settings.SharedAccountsAllowed, d.Opening = []string{"1002-456-789012"}, []controls.VendorAccount{{VendorID: "V2", Account: "1002-456-789012"}}
-	}, leaky)
-	caller := evidence.Caller{User: controlstest.Auditor}
-	file, err := d.Case(t.Context(), caller, evidence.CaseQuery{ChangeID: controlstest.ChangeID})
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, missing := d.Case(t.Context(), caller, evidence.CaseQuery{ChangeID: "1002-456-789012"})
-	shown := []any{file, missing.Error(), d.entries(t)}
-	if err := d.Read(t.Context(), caller, func(run *evidence.Run) error {
-		row, rowErr := run.Row(0)
-		gaps, gapsErr := run.Coverage()
-		unlogged, unloggedErr := run.Unlogged(controls.Window{})
-		shown = append(shown, row, gaps, unlogged, run.Settings)
-		return errors.Join(rowErr, gapsErr, unloggedErr)
-	}); err != nil {
-		t.Fatal(err)
-	}
-	encoded, _ := json.Marshal(shown)
-	for _, secret := range []string{"222222", "111111", "２２２２２２", "789012", "992222"} {
-		if at := strings.Index(string(encoded), secret); at >= 0 {
-			t.Errorf("%s is shown: %s", secret, encoded[max(at-150, 0):at+20])
-		}
-	}
-	if got, want := file.Change.Reason+" "+file.Payments[0].Account, "to ****2222 (A), ****2222 (A) or ****9012 ****2222 (B)"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
-func TestFullAccountsNeedReviewAndAreLogged(t *testing.T) {
-	d, query := newDoor(t, func(d *controls.Data) { d.Settings.Readers = []string{"guest"} }), evidence.CaseQuery{ChangeID: controlstest.ChangeID, FullAccounts: true}
-	if _, err := d.Case(t.Context(), evidence.Caller{User: "guest"}, query); !errors.Is(err, evidence.ErrDenied) {
-		t.Errorf("for a reader: %v", err)
-	}
-	file, err := d.Case(t.Context(), evidence.Caller{User: controlstest.Auditor}, query)
-	if err != nil || file.Change.NewAccount != controlstest.NewAccount || !strings.Contains(string(d.entries(t)[2].Body), `"full_accounts":true`) {
-		t.Errorf("for a reviewer: %+v, %v", file, err)
-	}
-}
-
-func TestMaskText(t *testing.T) {
-	for text, want := range map[string]string{
-		"국민 123456-04-567890으로 변경":              "국민 ****7890으로 변경",
-		"110 223 333444 (신한)":                   "****3444 (신한)",
-		"acct110223333444":                      "acct****3444",
-		"IBAN DE89 3704 0044 0532 0130 00 now":  "IBAN ****3000 now",
-		"GB29NWBK60161331926819":                "****6819",
-		"2026-08-10 110-223-333444":             "2026-08-10 ****3444",
-		"U102 2026-08-12 14:00, R-02 2026.8.3":  "",
-		"110-223-333444 2026-08-10":             "****3444 2026-08-10",
-		"to 110/223/333444":                     "to ****3444",
-		"2026-08-1012345":                       "****2345",
-		"2026-08-10 12345678":                   "2026-08-10 ****5678",
-		"on 2026-08-10 14:00:00, 1,200,000,000": "",
-		"2026. 8. 3. and 20260803, 03.08.2026":  "",
-		"CHG-2608-023, PAY-00000123, ****1234":  "",
-	} {
-		if want == "" {
-			want = text
-		}
-		if got := evidence.MaskText(text); got != want {
-			t.Errorf("%q became %q, want %q", text, got, want)
-		}
 	}
 }

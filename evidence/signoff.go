@@ -222,7 +222,7 @@ func (r *Run) addAddendum(tx Tx, g grant, changeID, text string) (Addendum, erro
 	if changeID != "" {
 		d, err := r.dossier(changeID)
 		if err == nil {
-			record.ChangeID, record.Text, err = d.name, d.mask(text), r.checkIndependent(d, g.actor)
+			record.ChangeID, record.Text, err = d.name, d.masker().text(text), r.checkIndependent(d, g.actor)
 		} else if errors.Is(err, ErrNotFound) {
 			// A concluded case that has left the exports is just what needs a note.
 			if history, readErr := readHistory(tx, changeID); readErr != nil || len(history.conclusions) > 0 {

@@ -124,7 +124,7 @@ type LogLine struct {
 func (s *Service) Log(ctx context.Context, after uint64, visit func(LogLine) error) error {
 	_, err := s.walk(ctx, after, func(entry Entry) error {
 		line := LogLine{Seq: entry.Seq, At: entry.At, Kind: entry.Kind, Actor: entry.Actor, Subject: entry.Key, Hash: entry.Hash}
-		if entry.Kind == readKind || entry.Kind == refusalKind {
+		if entry.Kind == readKind || entry.Kind == refusalKind || entry.Kind == exportKind {
 			var a attempt
 			if err := json.Unmarshal(entry.Body, &a); err != nil {
 				return damaged("entry %d: %v", entry.Seq, err)

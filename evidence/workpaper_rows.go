@@ -39,7 +39,7 @@ func (p *WorkingPaper) gridRow(run *Run, position int) (GridRow, error) {
 	row := GridRow{c.Row, c.Change.OldAccount, c.Change.NewAccount, p.ReviewOf(c.Row.ChangeID)}
 	row.Review.Required = needsConclusion(row.Outcome)
 	if !p.FullAccounts {
-		m := newMasker(c.Accounts)
+		m := caseMasker(run.ID, c)
 		m.row(&row.Row)
 		row.OldAccount, row.NewAccount = m.account(row.OldAccount), m.account(row.NewAccount)
 	}
