@@ -13,8 +13,10 @@ import (
 	"github.com/tieout/tieout/mcpadapter/toolkit"
 )
 
-// mostPayments is more than a reply can hold.
-const mostPayments = 200
+const (
+	mostPayments   = 200 // more than a reply can hold
+	mostCurrencies = 50  // more than a vendor is paid in, unless the column holds something else
+)
 
 type caseInput struct {
 	ChangeID  string `json:"change_id" pattern:"\\S" jsonschema:"The change to open, as a row of the population names it."`
@@ -48,9 +50,10 @@ func (a *adapter) casePage(ctx context.Context, in caseInput) (out caseOutput, e
 	window := controls.Window{Limit: min(cmp.Or(in.Limit, toolkit.DefaultLimit), mostPayments)}
 	start := 0
 	if tag := untag(&in.Paging); in.Cursor != "" {
-		if err := a.service.Read(ctx, caller, func(run *evidence.Run) (err error) {
-			start, err = in.Offset("case", run.ID, id, tag)
-			return err
+		// Page reports a bad cursor, once the requester is known to be allowed.
+		if err := a.service.Read(ctx, caller, func(run *evidence.Run) error {
+			start, _ = in.Offset("case", run.ID, id, tag)
+			return nil
 		}); err != nil {
 			return out, err
 		}
@@ -64,6 +67,9 @@ func (a *adapter) casePage(ctx context.Context, in caseInput) (out caseOutput, e
 	c := file.Case
 	records := takeRecords(&c)
 	others := len(records) - len(file.Payments)
+	for i, signal := range c.Signals {
+		c.Signals[i].Paid = signal.Paid[:min(len(signal.Paid), mostCurrencies)]
+	}
 	shorten(&c)
 	in.Limit = max(others-start, 0) + window.Limit
 	page, next, err := toolkit.Page(in.Paging, toolkit.List[caseRecord]{

@@ -102,3 +102,16 @@ func TestListsPageToTheEnd(t *testing.T) {
 	erp.Source.Edit(func(d *controls.Data) { d.Changes[0].Reason = "edited" })
 	erp.Call("get_control_population", args{"cursor": cursor}).Want(`{"status": "invalid_request"}`)
 }
+
+func TestACaseFitsWhateverTheCurrencyColumnHolds(t *testing.T) {
+	data := controlstest.Clean()
+	back, payment := data.Changes[0], data.Payments[0]
+	back.ID, back.OldAccount, back.NewAccount, back.ChangedAt = "CHG-2", back.NewAccount, back.OldAccount, payment.PaidAt
+	data.Changes = append(data.Changes, back)
+	for i := range 1000 {
+		payment.ID, payment.Currency = fmt.Sprint("P", i), fmt.Sprint("C", i)
+		data.Payments = append(data.Payments, payment)
+	}
+	mcptest.New(t, data, mcpadapter.WithUser(controlstest.Auditor)).Call("get_case_evidence", caseOf(controlstest.ChangeID, controlstest.Auditor)).
+		Want(`{"status": "success", "payment_count": 1001}`)
+}

@@ -12,6 +12,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"syscall"
 
 	"github.com/tieout/tieout/mcpadapter"
 	"github.com/tieout/tieout/mcpadapter/toolkit"
@@ -46,7 +47,7 @@ func serve(dir, user string) (err error) {
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	return cmp.Or(toolkit.ServeStdio(ctx, server, os.Stdin, os.Stdout), service.Close())
 }

@@ -134,6 +134,7 @@ func TestBadUsage(t *testing.T) {
 		"not empty": {"demo", dir}, "absent": {"run", filepath.Join(dir, "absent")}, "vendor_changes": {"run", t.TempDir()},
 		"review or error": {"run", dir, "--fail-on", "x"}, "--help": {"run", "--jsn"}, "toolset": {"mcp", dir, "--toolsets", "x"},
 		"blank": {"run", dir, "--ledger", ""}, "--rate": {"mcp", dir, "--rate", "-1"}, "unknown command": {"rum"}, "cursor": {"install", "emacs", dir},
+		"argument is blank": {"run", ""}, "--head is blank": {"verify", dir, "--head", ""}, "CHANGE_ID comes after DIR": {"review", dir, "--as", "U701"},
 	} {
 		stdout, stderr := tieout(t, 2, args...)
 		if contains(t, stderr, want); stdout != "" {
@@ -220,6 +221,17 @@ func TestTheServerRecoversWhenAFileIsMended(t *testing.T) {
 	}
 	rewrite(t, filepath.Join(dir, "approvals.csv"), func(text string) string { return strings.Replace(text, "approved", "rejected", 1) })
 	open().Want(`{"row": {"status": "review"}}`)
+}
+
+func TestTheLogShowsRefusalsAndFullAccountNumbers(t *testing.T) {
+	dir := newDemo(t)
+	rewrite(t, filepath.Join(dir, "tieout.toml"), func(text string) string { return strings.Replace(text, "training = true", "", 1) })
+	session := connect(t, dir, "--as", "U601")
+	mcptest.Call(t, session, "get_case_evidence", mcptest.Args{"change_id": "CHG-2608-001", "requester_user_id": "U601", "cursor": "stale"}).Want(`{"status": "permission_denied"}`)
+	mcptest.Call(t, session, "create_control_population", nil).Want(`{"status": "permission_denied"}`)
+	tieout(t, 0, "export", dir, "--as", "U701", "--full-accounts", "--out", filepath.Join(t.TempDir(), "paper.json"))
+	stdout, _ := tieout(t, 0, "log", dir)
+	contains(t, stdout, "U601     case CHG-2608-001", "U601     create", "paper.json; by command; full account numbers")
 }
 
 func TestVerify(t *testing.T) {

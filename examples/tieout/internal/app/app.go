@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -36,6 +37,7 @@ func (a *App) Run(ctx context.Context, args []string, groups ...func(*App) []*co
 			"DIR is a folder of exports. With no DIR, a command uses a demo folder in your cache.\n" +
 			"Exit status: 0 done, 1 a check failed, 2 bad usage or unreadable input.",
 		Version: cli.Version(), SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRunE: refuseBlankArguments,
 	}
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
@@ -57,6 +59,15 @@ func (a *App) Run(ctx context.Context, args []string, groups ...func(*App) []*co
 		return 1
 	}
 	return 2
+}
+
+// refuseBlankArguments keeps an unset shell variable from passing for "no DIR",
+// which would test the demo in place of the exports.
+func refuseBlankArguments(command *cobra.Command, args []string) error {
+	if slices.Contains(args, "") && command.Name() != cobra.ShellCompRequestCmd {
+		return fmt.Errorf("an argument is blank: the usage is %s", command.UseLine())
+	}
+	return nil
 }
 
 // WithProgress reports long loads on stderr, a line for each fifth.

@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -70,6 +71,12 @@ func SplitDir(args []string, rest int) (dir string, others []string) {
 		return args[0], args[1:]
 	}
 	return "", args
+}
+
+// IsFolder tells a DIR from the operand that should have followed it.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // Dir returns dir as an absolute path or, if it is blank, the demo folder in the

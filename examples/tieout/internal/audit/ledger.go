@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +26,9 @@ func verifyCommand(a *app.App) *cobra.Command {
 	kept := command.Flags().StringArray("head", nil, "also check that the ledger contains this `HASH` (repeatable)")
 	asJSON, folder := jsonFlag(command), a.Folder(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
+		if slices.Contains(*kept, "") {
+			return errors.New("--head is blank: give a head that verify or a working paper printed")
+		}
 		dir, _ := app.SplitDir(args, 0)
 		return folder.Use(dir, func(service *evidence.Service) error {
 			head, err := service.Verify(command.Context(), *kept...)

@@ -78,7 +78,7 @@ func readPapers(stdin io.Reader, name string) ([]evidence.Paper, error) {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxDraftsBytes+1))
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%w; FILE comes after DIR", err)
+		return nil, err
 	case len(data) > maxDraftsBytes:
 		return nil, fmt.Errorf("%s is larger than %d MiB: split it", name, maxDraftsBytes>>20)
 	case bytes.ContainsAny(data, "\uFFFD\x00"):

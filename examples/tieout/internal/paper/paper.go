@@ -53,6 +53,8 @@ func newAction(a *app.App, command *cobra.Command, who string, operands ...strin
 		switch {
 		case len(args) < len(operands) || len(args) > len(operands)+1:
 			return fmt.Errorf("usage: %s", command.UseLine())
+		case len(args) == 1 && len(operands) == 1 && app.IsFolder(args[0]):
+			return fmt.Errorf("%s comes after DIR: the usage is %s", operands[0], command.UseLine())
 		case who != "" && strings.TrimSpace(x.user) == "":
 			return fmt.Errorf("--as is missing: name the user, %s", who)
 		}

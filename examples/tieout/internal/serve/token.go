@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -49,7 +48,7 @@ func tokenCommand(a *app.App) *cobra.Command {
 		ctx := command.Context()
 		if !t.list && !flags.Changed("revoke") {
 			dir, user := app.SplitDir(args, 1)
-			if len(user) == 0 || dir == "" && isFolder(user[0]) {
+			if len(user) == 0 || dir == "" && app.IsFolder(user[0]) {
 				return errors.New("name the user after the folder: tieout token DIR USER")
 			}
 			return folder.Use(dir, func(service *evidence.Service) error { return t.issue(ctx, service, user[0]) })
@@ -66,11 +65,6 @@ func tokenCommand(a *app.App) *cobra.Command {
 		})
 	}
 	return command
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func (t *tokenFlags) issue(ctx context.Context, service *evidence.Service, user string) error {
