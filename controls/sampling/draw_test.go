@@ -140,6 +140,25 @@ func TestDrawingEverythingTakesEachItemOnce(t *testing.T) {
 	}
 }
 
+// Among equal amounts, the points fall at even steps along the random order.
+func TestMonetaryUnitFollowsTheRanksOfALargePopulation(t *testing.T) {
+	const count, step = 5000, 250
+	rows := makeRows(count)
+	for i := range rows {
+		rows[i].amount = []string{"7", "7.00"}[i%2]
+	}
+	for _, seed := range []string{"a", "b", "c"} {
+		ranked, hit := hitIDs(draw(t, rows, sampling.Random, count, seed)), hitIDs(draw(t, rows, sampling.MonetaryUnit, count/step, seed))
+		var want []string
+		for at := slices.Index(ranked, hit[0]) % step; at < count; at += step {
+			want = append(want, ranked[at])
+		}
+		if diff := cmp.Diff(want, hit); diff != "" {
+			t.Errorf("seed %s: %s", seed, diff)
+		}
+	}
+}
+
 func TestMonetaryUnitReportsWhatItCannotSelect(t *testing.T) {
 	rows := []row{
 		{id: "a", amount: "0.1"}, {id: "b", amount: "0.20"}, {id: "z", amount: "-5.5"}, {id: "d", amount: "0.00"},

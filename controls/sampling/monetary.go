@@ -3,6 +3,7 @@ package sampling
 import (
 	"fmt"
 	"math/big"
+	"math/bits"
 	"slices"
 
 	"github.com/shopspring/decimal"
@@ -22,10 +23,18 @@ type Amounts struct {
 	Unreadable    []string `json:"unreadable"`
 }
 
+// A stretch holds the items whose ranks start with the same bits. Few stretches
+// are hit, and only those need sorting.
+type stretch struct {
+	items []ranked
+	sum   decimal.Decimal
+}
+
 func drawMonetary(p Population, order []int, request Request) ([]Item, *Amounts, error) {
 	amounts := &Amounts{Zero: []string{}, Negative: []string{}, Unreadable: []string{}}
 	ranks := newRanker(request.Seed, p.ID)
-	positive := make([]ranked, 0, len(order))
+	width := bits.Len(uint(len(order))) / 2
+	stretches := make([]stretch, 1<<width)
 	var total, negativeTotal decimal.Decimal
 	for _, i := range order {
 		switch amount, ok := parseDecimal(p.Amount(i)); {
@@ -37,26 +46,36 @@ func drawMonetary(p Population, order []int, request Request) ([]Item, *Amounts,
 			amounts.Negative = append(amounts.Negative, p.ID(i))
 			negativeTotal = negativeTotal.Add(amount)
 		default:
-			positive = append(positive, ranks.rank(i))
-			total = total.Add(amount)
+			item := ranks.rank(i)
+			s := &stretches[item.head>>(64-width)]
+			s.items, s.sum = append(s.items, item), s.sum.Add(amount)
 		}
 	}
-	if len(positive) == 0 {
+	for _, s := range stretches {
+		total = total.Add(s.sum)
+	}
+	if total.IsZero() {
 		return nil, nil, fmt.Errorf("no item has a positive amount (%d zero, %d negative, %d unreadable): use another method",
 			len(amounts.Zero), len(amounts.Negative), len(amounts.Unreadable))
 	}
-	slices.SortFunc(positive, ranks.compare)
 	size := decimal.NewFromInt(int64(request.Size))
 	amounts.Total, amounts.NegativeTotal = total.String(), negativeTotal.String()
 	amounts.Interval = total.DivRound(size, 2-min(0, total.Exponent())).String()
 
 	points := newPoints(total, request)
 	var items []Item
-	end := new(big.Int)
-	for _, item := range positive {
-		amount, _ := parseDecimal(p.Amount(item.index))
-		if hits := points.passTo(end.Add(end, points.units(amount))); hits > 0 {
-			items = append(items, p.item(item.index, hits))
+	end, after := new(big.Int), new(big.Int)
+	for _, s := range stretches {
+		if after.Add(end, points.units(s.sum)); points.next.Cmp(after) >= 0 {
+			end.Set(after)
+			continue
+		}
+		slices.SortFunc(s.items, ranks.compare)
+		for _, item := range s.items {
+			amount, _ := parseDecimal(p.Amount(item.index))
+			if hits := points.passTo(end.Add(end, points.units(amount))); hits > 0 {
+				items = append(items, p.item(item.index, hits))
+			}
 		}
 	}
 	return items, amounts, nil
