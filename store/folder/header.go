@@ -63,8 +63,8 @@ func (l *layout) columns(table schema.Table) []string {
 	})
 }
 
-// findLayout takes the first row that has every required column for the header
-// or, failing that, the row that comes nearest.
+// findLayout takes the best row above the records that has every required column
+// for the header or, failing that, the row that comes nearest.
 func (f *file) findLayout(ctx context.Context) (*layout, error) {
 	form, err := f.findForm()
 	if err != nil {
@@ -89,6 +89,8 @@ func (f *file) findLayout(ctx context.Context) (*layout, error) {
 		l := f.layoutOf(form, head)
 		switch {
 		case size < min(t.size, maxRowBytes) && (l == nil || f.missing(l) != nil):
+		case l == nil && split.Lines(string(head)) > maxTitleLines && len(bytes.TrimSpace(head)) > 0:
+			return nil, fmt.Errorf("%s has no header within the limit of %d lines above it: remove the empty lines at its top", f.name, maxTitleLines)
 		case l == nil && size < t.size:
 			return nil, f.rowTooLong(1 + split.Lines(string(head)))
 		case l == nil:
@@ -125,10 +127,13 @@ func (f *file) layoutOf(form form, head []byte) (best *layout) {
 				l.Newline, best = lineEnding(head[:l.Start]), l
 			}
 		}
-		if best != nil && f.missing(best) == nil && best.matches() > 1 {
+		end := max(next, start+lineLength(head[start:]))
+		// Search conditions such as "거래처,전체,계좌번호,전체" can pass for a header, so
+		// look on for a better one until a line could be a record.
+		if best != nil && f.missing(best) == nil && best.matches() > 1 && line > best.HeaderLine && bytes.ContainsAny(head[start:end], "0123456789") {
 			break
 		}
-		start = max(next, start+lineLength(head[start:]))
+		start = end
 	}
 	return best
 }

@@ -219,3 +219,14 @@ func TestTheSettingsInTheDocsAreValid(t *testing.T) {
 		}
 	}
 }
+
+func TestAHeaderInAnotherOrderStopsTheRun(t *testing.T) {
+	swapped := strings.Replace(logHeader, "old_account,new_account", "new_account,old_account", 1)
+	same(t, "vendor_changes.csv:3: this row is a header with other columns than that on line 1: export all the rows with the same columns",
+		refusal(t, files{logName: logHeader + logRow + swapped + logRow2}))
+}
+
+func TestAHeaderBelowTheLimitIsNoEmptyFile(t *testing.T) {
+	same(t, "vendor_changes.csv has no header within the limit of 100 lines above it: remove the empty lines at its top",
+		refusal(t, files{logName: strings.Repeat("\n", 101) + logHeader}))
+}

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +22,26 @@ func (d *decoder) isRecord() bool {
 	if first < 0 || d.repeatsHeader() || d.repeatsTitle(cells[first]) || isRuled(cells) || !d.holdsData(first) && d.isSummary(first) {
 		return false
 	}
+	if d.err == nil && d.movesColumns() {
+		d.err = fmt.Errorf("%s:%d: this row is a header with other columns than that on line %d: export all the rows with the same columns",
+			d.file.name, d.rows.Line, d.layout.HeaderLine)
+	}
 	return !d.fieldLog || d.isBankField()
+}
+
+// movesColumns reports whether the row has headers in new places, as where two
+// exports were pasted together. The rows below it would be misread.
+func (d *decoder) movesColumns() bool {
+	if text := d.cell(d.anchor); text != "" && text[0]-'0' <= 9 {
+		return false
+	}
+	moved := 0
+	for _, at := range d.telling {
+		if text := d.cell(at); text != "" && text != d.layout.Header[at] && slices.Contains(d.layout.Header, text) {
+			moved++
+		}
+	}
+	return moved > 1
 }
 
 func isBlank(cells []string) bool {
@@ -68,12 +88,12 @@ func titleKey(cells []string) string {
 // time or an account. A count does not, unless it stands where a list of vendors
 // or users has its key, and nor does a sum in a row with no time.
 func (d *decoder) holdsData(label int) bool {
-	if key := max(d.at[schema.VendorID], d.at[schema.UserID]); !d.timed && key > label && d.cell(key) != "" && !isCount(d.cell(key)) {
+	if key := max(d.at[schema.VendorID], d.at[schema.UserID]); !d.timed && key > label && d.cell(key) != "" && !isTally(d.cell(key)) {
 		return true
 	}
 	sums := d.timed && (d.anchor == label || d.cell(d.anchor) == "")
 	for _, at := range d.telling {
-		if text := d.cell(at); at != label && text != "" && (len(text) > 6 && !sums || !isFigure(text)) && !isCount(text) {
+		if text := d.cell(at); at != label && text != "" && (len(text) > 6 && !sums || !isFigure(text)) && !isTally(text) {
 			return true
 		}
 	}
@@ -84,6 +104,9 @@ func isFigure(text string) bool {
 	var amount cell.Amount
 	return text == "-" || strings.IndexByte("0123456789-(\xe2", text[0]) >= 0 && amount.Read(text)
 }
+
+// isTally reports whether text is a count, or a formula that was never calculated.
+func isTally(text string) bool { return isCount(text) || cell.Lost(text) }
 
 // isCount reports whether text is a number of rows, such as 총 30건 or 30 records.
 func isCount(text string) bool {
@@ -113,7 +136,7 @@ var (
 func (d *decoder) isSummary(label int) bool {
 	text, others := d.cell(label), d.rows.Cells[label+1:]
 	if slices.ContainsFunc(others, func(other string) bool {
-		return other != "" && !isFigure(other) && !isCount(other) && !new(cell.Amount).Read(other) && cell.Currency(other) == ""
+		return other != "" && !isFigure(other) && !isTally(other) && !new(cell.Amount).Read(other) && cell.Currency(other) == ""
 	}) {
 		return false
 	}

@@ -111,6 +111,12 @@ func csvSpellings(t testing.TB) []spelling {
 			rows := strings.Split(strings.TrimSpace(g.csv()), "\n")
 			return `="a,b",` + strings.Join(rows, "\n"+`="1,200",`) + "\n"
 		}},
+		{name: "a total that was never calculated", spell: func(g grid) string { return g.csv() + padded(g, "합계", "#VALUE!", "", "#VALUE!") }},
+		{name: "search conditions", spell: func(g grid) string { return "계좌번호,전체,거래처,전체\n\n" + g.csv() }},
+		{name: "joined files with marks", spell: func(g grid) string {
+			marked := func(g grid) string { return "\ufeff\"" + strings.Replace(g.csv(), ",", `",`, 1) }
+			return marked(g[:2]) + marked(slices.Concat(g[:1], g[2:]))
+		}},
 		{name: "other usual headers", spell: func(g grid) string { return g.headers(otherHeader).csv() }},
 		{name: "ruled", spell: func(g grid) string { return "------\n" + g[:1].csv() + "------\n" + g[1:].csv() + "======\n" }},
 		{name: "padded cells", spell: func(g grid) string { return g.wrapped("  ", " \t") }},

@@ -233,3 +233,10 @@ func TestRolesStandForPermissions(t *testing.T) {
 	same(t, []string{"active audit:read audit:review 구매", "inactive vendor:approve audit:read"},
 		each(users, func(u controls.User) string { return u.Status + " " + strings.Join(u.Permissions, " ") }))
 }
+
+func TestYesUnderInactiveMeansInactive(t *testing.T) {
+	for _, header := range []string{"Inactive", "퇴사여부"} {
+		users := read(t, files{logName: logHeader, "users.csv": "user_id," + header + "\nU1,Yes\nU2,N\n"}).Users
+		same(t, []string{controls.Inactive, controls.Active}, []string{users[0].Status, users[1].Status})
+	}
+}

@@ -159,7 +159,7 @@ func users() Table {
 			{Column: UserID, headers: "사용자id 사용자코드 사용자아이디 | loginid login 아이디 | employeeid employeeno employeenumber 사번 사원번호 직원번호 | user 사용자"},
 			{Column: UserName, headers: "fullname employeename 사용자명 사용자이름 성명 사원명 직원명 | name 이름"},
 			{Column: Department, headers: "dept departmentname 부서 부서명 | 소속"},
-			{Column: Status, headers: "userstatus 사용자상태 계정상태 | 재직상태 재직구분 | 상태 | " + activeFlags, values: activity},
+			{Column: Status, headers: "userstatus 사용자상태 계정상태 | 재직상태 재직구분 | 상태 | " + activeFlags + "|" + inactiveFlags, values: activity},
 			{Column: Permissions, headers: "permission 권한 권한목록 | roles role 역할"},
 			{Column: ValidFrom, headers: "validfromdate effectivefrom {유효,유효기간,권한}시작{,일,일자} | startdate 시작{일,일자} | hiredate 입사일 입사일자"},
 			{Column: ValidTo, headers: "validtodate validuntil validthrough effectiveto {유효,유효기간,권한}종료{,일,일자} | {end,expiry,expiration}date {종료,만료}{일,일자} | terminationdate 퇴사일 퇴사일자"},

@@ -30,6 +30,9 @@ const (
 	verifiedFlags = "verified isverified 확인여부 검증여부"
 )
 
+// Under these, yes means inactive.
+const inactiveFlags = "inactive isinactive 퇴사여부 퇴직여부"
+
 var (
 	decisions = []meaning{
 		{string(controls.Approved), "approve accepted confirmed 승인 승인완료 승인됨 최종승인 결재완료 결재승인 전결"},
@@ -87,11 +90,15 @@ func (s Spec) Words(header string) map[string]string {
 	for _, m := range s.values {
 		add(m.ours, FoldWord(m.ours)+" "+m.theirs)
 	}
+	const yes, no = "y yes true 1 예 여", "n no false 0 아니오 아니요 부"
 	if len(s.values) > 1 && slices.Contains(strings.Fields(activeFlags+" "+approvedFlags+" "+verifiedFlags), Fold(header)) {
-		add(s.values[0].ours, "y yes true 1 예 여")
+		add(s.values[0].ours, yes)
 		if s.Column == Status { // a decision that is not yes may be a refusal or a wait
-			add(s.values[1].ours, "n no false 0 아니오 아니요 부")
+			add(s.values[1].ours, no)
 		}
+	} else if s.Column == Status && slices.Contains(strings.Fields(inactiveFlags), Fold(header)) {
+		add(controls.Inactive, yes)
+		add(controls.Active, no)
 	}
 	return words
 }

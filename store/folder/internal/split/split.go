@@ -132,6 +132,9 @@ func (r *Rows) cut(line string) bool {
 // a line break. A quote inside an unquoted cell is ordinary text.
 func (r *Rows) splitQuoted(at, end int) (int, error) {
 	text, cells, breaks := view(r.text), r.Cells[:0], 0
+	if strings.HasPrefix(text[at:], "\ufeff\"") { // where two files were joined
+		at += len("\ufeff")
+	}
 	for ; ; at++ {
 		open := r.skipPadding(at, end)
 		if open == end || text[open] != '"' {
