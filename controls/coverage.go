@@ -105,7 +105,7 @@ const (
 // and counts what could not be read, linked or compared.
 func (v *View) Coverage() (gaps []Gap, err error) {
 	defer recoverDamage(&err)
-	gaps = v.ruleGaps([]Gap{})
+	gaps = v.namingGap(v.ruleGaps([]Gap{}))
 	for _, name := range SignalNames() {
 		required, helpful := signalInputs(name)
 		if lacking := v.lacking(required); len(lacking) > 0 {

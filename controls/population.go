@@ -69,6 +69,8 @@ type totals struct {
 	Orphans     [tableCount]int
 	Unlogged    int
 	First, Last uint64 // the bits of the earliest and latest real change's Time
+	// LogNaming and ApprovalsNaming are how those files name people.
+	LogNaming, ApprovalsNaming naming
 }
 
 // Test reads a source and tests every change in it.
