@@ -38,7 +38,7 @@ func (t *trial) approvedInTime() verdict {
 		return verdict{result: notTested, why: noApprovalsFile}
 	case marks&linkUnsure != 0:
 		return verdict{result: undetermined, why: linkInDoubt}
-	case marks&linkTaken != 0:
+	case marks&linkTaken != 0 && len(t.stages) == 0:
 		return verdict{fail, t.rival(), approvalTaken}
 	}
 	v := verdict{result: fail, why: noApproval}
@@ -53,12 +53,19 @@ func (t *trial) approvedInTime() verdict {
 	case v.result == pass:
 		return worse(v, t.approvalsHold())
 	case t.deadline.end < forever:
+	case v.result == fail, !t.can.seePaidAccount && !t.confirmedByNow():
+		return verdict{result: undetermined, why: notYetConfirmed}
 	case !t.can.seePaidAccount:
 		return verdict{result: notTested, why: noPaymentsForDeadline}
-	case v.result == fail:
-		return verdict{result: undetermined, why: notYetConfirmed}
 	}
 	return v
+}
+
+// confirmedByNow reports whether every stage is granted in the end, so that only
+// the deadline is wanting.
+func (t *trial) confirmedByNow() bool {
+	never := deadline{interval: interval{forever, forever}}
+	return !slices.ContainsFunc(t.stages, func(stage []ballot) bool { return !standingAt(stage, never).granted })
 }
 
 // rival is the change that took the approval for this account.
@@ -150,16 +157,14 @@ func sameVoter(ballots []ballot) int {
 }
 
 // othersRevocations gives, by stage, the end of the last revocation by someone
-// with no approval of their own to take back. It may have revoked anybody's.
+// with no earlier approval of their own to take back. It may have revoked anybody's.
 func (t *trial) othersRevocations() (ends map[stage]int64) {
 	for rest := t.scratch; len(rest) > 0; {
 		own := rest[:sameVoter(rest)]
 		rest = rest[len(own):]
-		if slices.ContainsFunc(own, func(b ballot) bool { return b.decision == approved }) {
-			continue
-		}
+		first := slices.IndexFunc(own, func(b ballot) bool { return b.decision == approved })
 		for _, b := range own {
-			if b.decision == revoked && t.deadline.mayBeMet(b.at) {
+			if b.decision == revoked && t.deadline.mayBeMet(b.at) && (first < 0 || !own[first].at.Before(b.at)) {
 				if ends == nil {
 					ends = map[stage]int64{}
 				}

@@ -117,9 +117,10 @@ func (v *View) vendorOf(id string, accounts *[]account) Vendor {
 		return vendor
 	}
 	vendor.VendorAccount, *accounts = v.masterText.at(main), append(*accounts, v.master.at(main).account)
-	for _, e := range v.history.master[:min(len(v.history.master), maxCited+1)] {
-		if e.row != main && len(vendor.OtherAccounts) < maxCited {
-			vendor.OtherAccounts, *accounts = append(vendor.OtherAccounts, v.masterText.at(e.row)), append(*accounts, e.account)
+	from, to := v.masterOf.bounds(v.change.vendor)
+	for _, row := range v.masterOf.rows.slice(from, min(to, from+maxCited+1)) {
+		if row != main && len(vendor.OtherAccounts) < maxCited {
+			vendor.OtherAccounts, *accounts = append(vendor.OtherAccounts, v.masterText.at(row)), append(*accounts, v.master.at(row).account)
 		}
 	}
 	return vendor
@@ -194,9 +195,10 @@ func (v *View) signal(i, maxSummed int) Signal {
 	s := Signal{Name: SignalNames()[i], Escalates: v.escalating&signalBit(i) != 0, Detail: v.sentence(decided)}
 	switch s.Name {
 	case Reverted:
-		if between := v.paidInBetween(decided.about.row); v.has(paymentsTable) && v.history.paid.count(anyAccount, between) <= maxSummed {
+		back := v.changes.at(decided.about.row).changedAt.interval()
+		if between := v.paidInBetween(back); v.has(paymentsTable) && v.history.paid.count(anyAccount, between) <= maxSummed {
 			var note phrase
-			s.Paid, note = v.sum(v.history.paid.list(anyAccount, between), cited)
+			s.Paid, note = v.sum(v.history.paid.list(anyAccount, between), back, cited)
 			s.Detail += " " + strings.ReplaceAll(note.in(v.language), "{sum}", formatMoney(s.Paid))
 		}
 	case ApproverUnauthorized:
@@ -217,11 +219,12 @@ func (v *View) signal(i, maxSummed int) Signal {
 // maxAmountLength keeps arithmetic on a host's amounts cheap.
 const maxAmountLength = 64
 
-// sum adds payments by currency, leaving out those to the old account.
-func (v *View) sum(payments events, cited *citations) (paid []Money, note phrase) {
+// sum adds payments by currency. One to the old account counts only if it
+// certainly lies between the change and the change back.
+func (v *View) sum(payments events, back interval, cited *citations) (paid []Money, note phrase) {
 	sums, note := map[string]decimal.Decimal{}, nothingPaidInBetween
 	for _, e := range payments {
-		if v.payments.at(e.row).account == v.change.old {
+		if v.payments.at(e.row).account == v.change.old && (e.start < v.at.end || e.end > back.start) {
 			continue
 		}
 		if len(cited.ids) < maxCited {

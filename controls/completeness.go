@@ -37,8 +37,11 @@ func (r *replay) vendor(vendor uint32, h *history) {
 	log.changes, log.added, log.replaced = log.changes[:0], log.added[:0], log.replaced[:0]
 	for _, e := range h.changes {
 		// The opening master already shows what came before the period.
-		if c := r.changes.at(e.row); !c.changedAt.Before(r.settings.PeriodStart) {
-			log.addChange(e.row, c)
+		if c := *r.changes.at(e.row); !c.changedAt.Before(r.settings.PeriodStart) {
+			if c.old == c.new && c.old.exact() {
+				c.old = 0 // a change of bank takes nothing away
+			}
+			log.addChange(e.row, &c)
 		}
 	}
 	log.added.sort()
@@ -52,7 +55,7 @@ func (r *replay) vendor(vendor uint32, h *history) {
 		}
 		like := different
 		if added, kept, _ := r.fate(a); added != nil {
-			like = same.atBanks(b, r.bankOf(added))
+			like = r.compare(a, a).atBanks(b, r.bankOf(added))
 		} else if kept {
 			like, _ = r.listedAs(r.opening.from(1, 0, 0), &r.tables.opening, a, b)
 		}
@@ -82,17 +85,24 @@ func (r *replay) vendor(vendor uint32, h *history) {
 // it held. With none, kept reports whether it may stay as in the opening master.
 // certain is false where the log's order, or what a change replaced, is unknown.
 func (r *replay) fate(a account) (added *event, kept, certain bool) {
-	if !a.exact() {
-		return nil, true, true
-	}
 	replacing, key := r.replacing(&r.log, a)
+	if !a.exact() && key != anyAccount {
+		// Which changes took such an account away is left to report.
+		added = r.log.added.last(a, always())
+		return added, added == nil, true
+	}
 	removal := replacing.last(key, always())
 	if removal == nil {
 		added = r.log.added.last(a, always())
 		return added, added == nil, true
 	}
 	if added = r.log.added.last(a, always().maybeAfter(removal.interval)); added != nil {
-		return added, false, replacing.first(key, always().maybeAfter(added.interval), added.row) == nil
+		since := always().maybeAfter(added.interval)
+		removals := replacing.count(key, since)
+		if key == anyAccount {
+			removals -= r.log.added.count(a, since)
+		}
+		return added, false, removals == 0
 	}
 	// A log with no old account does not say which of several was replaced.
 	return nil, key == anyAccount && len(r.opening) > 1, false
@@ -101,7 +111,7 @@ func (r *replay) fate(a account) (added *event, kept, certain bool) {
 // bankOf is the bank that the last addition of an account gave, or blank if
 // another could be the last.
 func (r *replay) bankOf(added *event) bank {
-	if r.log.added.first(added.account, always().maybeAfter(added.interval), added.row) != nil {
+	if r.log.added.count(added.account, always().maybeAfter(added.interval)) > 1 {
 		return 0
 	}
 	return r.changes.at(added.row).bank

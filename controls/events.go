@@ -207,7 +207,9 @@ func (t *tables) doubtful(e events, a account, s span, skip uint32, known accoun
 			return cmp.Or(first, &e[0])
 		}
 		if (other != known || !known.exact()) && t.compare(a, other) == unknown {
-			if found := e.first(other, s, skip); found != nil && (first == nil || found.start < first.start) {
+			// Such accounts sort in the order that they were loaded in, so the row breaks a tie.
+			found := e.first(other, s, skip)
+			if found != nil && (first == nil || cmp.Or(cmp.Compare(found.start, first.start), cmp.Compare(found.row, first.row)) < 0) {
 				first = found
 			}
 		}

@@ -94,40 +94,48 @@ func (p *Population) replacing(h *history, a account) (events, account) {
 // decides for accounts that it mentions, and the master for the rest.
 func (p *Population) heldWhenPaid(h *history, payment event) likeness {
 	a := payment.account
-	if a.exact() {
-		if h.added.has(a, always()) || h.replaced.has(a, always()) {
-			if p.mayHold(h, a, payment.interval) {
-				return same
-			}
-		} else if h.master.has(a, always()) {
-			return same
-		} else if len(h.master) == 0 {
-			return p.unlessDoubted(h, a, same)
-		}
-	} else if len(h.master) == 0 {
+	switch {
+	case a.exact() && (h.added.has(a, always()) || h.replaced.has(a, always())):
+		return p.heldByLog(h, a, payment.interval)
+	case h.master.exactly(a, always(), noRow) != nil:
+		return same
+	case !a.exact() && len(h.master) == 0:
 		return unknown
 	}
-	return p.unlessDoubted(h, a, different)
-}
-
-func (p *Population) unlessDoubted(h *history, a account, otherwise likeness) likeness {
 	for _, list := range [...]events{h.added, h.replaced, h.master} {
 		if p.doubtful(list, a, always(), noRow, 0) != nil {
 			return unknown
 		}
 	}
-	return otherwise
+	if len(h.master) == 0 {
+		return same
+	}
+	return different
 }
 
-// mayHold reports whether some order of the log has the vendor holding a at a time.
-func (p *Population) mayHold(h *history, a account, at interval) bool {
+// heldByLog is same if some order of the log has the vendor holding a at a time.
+func (p *Population) heldByLog(h *history, a account, at interval) likeness {
 	replacing, key := p.replacing(h, a)
 	if removal := replacing.last(key, always().before(at)); removal != nil {
-		return h.added.has(a, always().maybeAfter(removal.interval).maybeBefore(at))
+		return p.mentions(h.added, a, always().maybeAfter(removal.interval).maybeBefore(at))
 	}
-	firstAdded := h.added.earliest(a, always())
 	// An account that is taken away before it is added was held from the start.
-	return firstAdded.start < at.end || replacing.has(key, always().maybeBefore(firstAdded))
+	first := always().maybeBefore(h.added.earliest(a, always()))
+	if replacing.has(key, first) {
+		return same
+	}
+	return max(p.mentions(h.added, a, always().maybeBefore(at)), p.mentions(h.replaced, a, first.maybeAfter(at)))
+}
+
+// mentions says whether an event in s has the account a, which is exact.
+func (p *Population) mentions(e events, a account, s span) likeness {
+	switch {
+	case e.has(a, s):
+		return same
+	case p.doubtful(e, a, s, noRow, 0) != nil:
+		return unknown
+	}
+	return different
 }
 
 // largeVendor is the number of rows from which a history is worth keeping.

@@ -46,7 +46,7 @@ func (p *Population) inferLinks() (approvals, evidence []uint32) {
 		return nil, nil
 	}
 	var claimants []claimant
-	var loose events
+	var loose, against events
 	for vendor := range p.vendorIDs.size() {
 		if approvalsOf.count(vendor)+evidenceOf.count(vendor) == 0 {
 			continue
@@ -58,17 +58,20 @@ func (p *Population) inferLinks() (approvals, evidence []uint32) {
 				evidence[row] = c.change.id
 			}
 		}
-		loose = loose[:0]
+		loose, against = loose[:0], against[:0]
 		for _, row := range approvalsOf.of(vendor) {
 			a := p.approvals.at(row)
 			loose = append(loose, event{a.account, a.at.interval(), row})
 			if c, guessed := claim(claimants, a.account, a.at, p.settings.ApprovalDeadline); c != nil {
 				approvals[row] = c.change.id
-				c.take(a, guessed)
+				p.give(c, a, guessed)
+			} else if a.decision != approved && a.decision != pending {
+				against = append(against, loose[len(loose)-1])
 			}
 		}
 		loose.sort()
-		p.markLinks(claimants, loose)
+		against.sort()
+		p.markLinks(claimants, loose, against)
 	}
 	return approvals, evidence
 }
@@ -132,13 +135,14 @@ func claim(claimants []claimant, a account, at Time, usual Deadline) (c *claiman
 	return next, true
 }
 
-func (c *claimant) take(a *approvalRow, guessed bool) {
+func (p *Population) give(c *claimant, a *approvalRow, guessed bool) {
 	c.linked++
 	c.guessed = c.guessed || guessed
 	if a.decision != approved {
 		return
 	}
-	if c.approvals == 0 || a.stage < c.stage {
+	// Stages are compared by name, as their numbers follow the order of the rows.
+	if c.approvals == 0 || p.stages.text(uint32(a.stage)) < p.stages.text(uint32(c.stage)) {
 		c.stage, c.approvals = a.stage, 0
 	}
 	if a.stage == c.stage {
@@ -146,8 +150,9 @@ func (c *claimant) take(a *approvalRow, guessed bool) {
 	}
 }
 
-// markLinks marks the changes that lost an approval to another, or may have.
-func (p *Population) markLinks(claimants []claimant, loose events) {
+// markLinks marks the changes that lost an approval to another, or may have, and
+// those that a decision against, which no change took, may be about.
+func (p *Population) markLinks(claimants []claimant, loose, against events) {
 	unsure := func(c *claimant) { *p.marks.at(c.row) |= linkUnsure }
 	for len(claimants) > 0 {
 		n := 1
@@ -167,8 +172,13 @@ func (p *Population) markLinks(claimants []claimant, loose events) {
 				unsure(&rivals[i-1])
 				unsure(c)
 			}
+			since := interval{c.start - days(p.settings.ApprovalDays), c.end}
+			if c.change.requestedAt.IsKnown() {
+				since = c.change.requestedAt.interval()
+			}
+			opposed := c.approvals > 0 && p.doubtful(against, c.account, always().maybeAfter(since), noRow, 0) != nil
 			switch {
-			case undated, c.linked == 0 && (doubted || spare), c.guessed && unserved:
+			case undated, opposed, c.linked == 0 && (doubted || spare), c.guessed && unserved:
 				unsure(c)
 			case c.linked == 0 && taken:
 				*p.marks.at(c.row) |= linkTaken

@@ -57,7 +57,20 @@ func (t *trial) accountInMaster() verdict {
 	if other := t.doubtful(h.replaced, c.new, always().maybeAfter(t.at), t.row, 0); other != nil {
 		return verdict{undetermined, place{changesTable, other.row}, replacementUnknown}
 	}
+	if row == noRow {
+		row = t.someMasterRow(h.master, c.vendor)
+	}
 	return verdict{fail, place{vendorsTable, row}, accountNotListed}
+}
+
+// someMasterRow is the row of the vendor's lowest account number or, as other
+// accounts sort in the order that they were loaded in, its first row.
+func (p *Population) someMasterRow(master events, vendor uint32) uint32 {
+	if master[0].account < textKind {
+		return master[0].row
+	}
+	first, _ := p.masterOf.bounds(vendor)
+	return *p.masterOf.rows.at(first)
 }
 
 // maxBanksCompared bounds the rows looked at for one account number.
@@ -66,10 +79,7 @@ const maxBanksCompared = 64
 // listedAs finds the row of a vendor's master that is most like an account. Of
 // repeated rows, it prefers one whose holder is not the vendor.
 func (t *tables) listedAs(listed events, master *column[masterRow], a account, b bank) (best likeness, row uint32) {
-	if len(listed) == 0 {
-		return different, noRow
-	}
-	row = listed[0].row
+	row = noRow
 	if a.exact() {
 		for i, e := range listed.from(a, 0, 0) {
 			if e.account != a {

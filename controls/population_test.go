@@ -188,14 +188,14 @@ func TestCoarseTimesNeverOverstate(t *testing.T) {
 }
 
 func TestAppendingEqualsTestingAfresh(t *testing.T) {
-	for seed := range uint64(seeds) {
-		whole := tangle(seed)
+	for seed := range uint64(2 * seeds) {
+		whole := []data{tangle(seed), world(seed)}[seed%2]
 		part := whole
-		part.Changes = whole.Changes[:5]
+		part.Changes = whole.Changes[:len(whole.Changes)/2]
 		source := controlstest.NewSource(part)
 		first := testAll(t, source, controls.Options{})
 		latest := first
-		for _, c := range whole.Changes[5:] {
+		for _, c := range whole.Changes[len(part.Changes):] {
 			if err := source.Append(t.Context(), func(context.Context) (controls.Change, error) { return c, nil }); err != nil {
 				t.Fatal(err)
 			}

@@ -1,6 +1,7 @@
 package controls_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/tieout/tieout/controls"
@@ -42,6 +43,10 @@ func TestWellFormed(t *testing.T) {
 
 func TestApprovedInTime(t *testing.T) {
 	const approver = controlstest.Approver
+	revokedWithNoAccount := func(when string) edit {
+		return all(decide("", controls.Revoked, approver, when), func(d *data) { d.Approvals[1].Account = "" })
+	}
+	spareInOneStage := all(decide("", controls.Approved, approver, "2026-08-08"), decide("2", controls.Approved, "other", "2026-08-08"))
 	testRule(t, controls.ApprovedInTime, "", []ruleCase{
 		{"clean", pass, nil},
 		{"no approval", fail, noApprovals},
@@ -80,6 +85,7 @@ func TestApprovedInTime(t *testing.T) {
 			func(d *data) { d.Settings.Aliases = map[string]string{"Kim": "k1", "k1": approver} })},
 		{"the other took theirs back", fail, all(twoApprovers, decide("", controls.Approved, "other", "2026-08-05"), decide("", controls.Revoked, "other", "2026-08-06"))},
 		{"a third person revoked", unsure, all(twoApprovers, decide("", controls.Approved, "other", "2026-08-05"), decide("", controls.Revoked, "admin", "2026-08-06"))},
+		{"revoked by one who only approved later", unsure, all(twoApprovers, decide("", controls.Approved, "other", "2026-08-05"), decide("", controls.Revoked, approver, "2026-08-06"))},
 		{"the other is unnamed", unsure, all(twoApprovers, decide("", controls.Approved, "", "2026-08-05"))},
 		{"the other approved on the day", unsure, all(twoApprovers, decide("", controls.Approved, "other", "2026-08-10"))},
 
@@ -92,17 +98,24 @@ func TestApprovedInTime(t *testing.T) {
 		{"a cancelled payment is no deadline", pass, all(beforePayment, approvedAt("2026-09-01"), func(d *data) { d.Payments[0].Status = controls.Cancelled })},
 		{"a masked payment may be the first", unsure, all(beforePayment, approvedAt("2026-08-20"), paid("2026-08-15", "***-***-222222"))},
 		{"no payments file", untried, all(beforePayment, approvedAt("2026-08-20"), func(d *data) { d.Payments = nil })},
+		{"no payments file, and no approval", unsure, all(beforePayment, noApprovals, func(d *data) { d.Payments = nil })},
+		{"no payments file, and revoked", unsure, all(beforePayment, decide("", controls.Revoked, approver, "2026-08-20"), func(d *data) { d.Payments = nil })},
 
 		{"linked by account", pass, unlinked},
 		{"linked and late", fail, all(approvedAt("2026-08-12"), unlinked)},
 		{"nothing to link", fail, all(approvedAccount(thirdAccount), unlinked)},
 		{"a masked candidate", unsure, all(approvedAccount("***-***-222222"), unlinked)},
+		{"revoked with no account", unsure, all(revokedWithNoAccount("2026-08-12"), unlinked)},
+		{"revoked with no account, before the request", pass, all(revokedWithNoAccount("2026-08-01"), unlinked)},
 		{"candidates disagree", unsure, all(decide("", controls.Rejected, approver, "2026-08-05"), unlinked)},
 	})
 	again := all(change("2026-08-20 10:00:00", thirdAccount, newAccount), func(d *data) { d.Approvals = d.Approvals[:1] })
 	testRule(t, controls.ApprovedInTime, "CHG-2", []ruleCase{
 		{"leans on the same approval", fail, all(again, unlinked)},
 		{"has its own approval", pass, all(again, decide("", controls.Approved, approver, "2026-08-19"), unlinked)},
+		{"has its own, by change id", pass, all(unlinked, change("2026-08-20 10:00:00", thirdAccount, newAccount))},
+		{"a spare in the first stage", unsure, all(again, spareInOneStage, unlinked)},
+		{"the same, in another row order", unsure, all(again, spareInOneStage, unlinked, func(d *data) { slices.Reverse(d.Approvals) })},
 		{"the approval may be the first change's, late", unsure, all(again, approvedAt("2026-08-12"), unlinked)},
 		{"a spare approval may be its own", unsure, all(again, decide("", controls.Approved, approver, "2026-08-08"), unlinked)},
 	})

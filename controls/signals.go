@@ -58,9 +58,13 @@ func (t *trial) reverted() verdict {
 	return raisedBy(restored, changesTable, back)
 }
 
-// paidInBetween picks the payments made before a change was undone.
-func (t *trial) paidInBetween(back uint32) span {
-	return t.own.dated().maybeBefore(t.changes.at(back).changedAt.interval())
+// paidInBetween picks the payments made before a change was undone, whatever
+// other changes came between.
+func (t *trial) paidInBetween(back interval) span {
+	if t.change.synthetic {
+		return span{}
+	}
+	return always().dated().maybeAfter(t.at).maybeBefore(back)
 }
 
 func (t *trial) paidSoon() verdict {

@@ -65,16 +65,20 @@ func TestSignals(t *testing.T) {
 			}},
 		controls.PaidOtherAccount: {
 			map[string]edit{
-				"the old account":       paid("2026-08-11", oldAccount),
-				"a stranger's":          paid("2026-08-11", thirdAccount),
-				"masked and different":  paid("2026-08-11", "***-***-999999"),
-				"before it was added":   all(paid("2026-08-11", thirdAccount), change("2026-08-20", "", thirdAccount), master(newAccount, thirdAccount)),
-				"old, by the log alone": all(paid("2026-08-11", oldAccount), master(newAccount, oldAccount)),
+				"the old account":              paid("2026-08-11", oldAccount),
+				"a stranger's":                 paid("2026-08-11", thirdAccount),
+				"masked and different":         paid("2026-08-11", "***-***-999999"),
+				"before it was added":          all(paid("2026-08-11", thirdAccount), change("2026-08-20", "", thirdAccount), master(newAccount, thirdAccount)),
+				"old, with a masked master":    all(paid("2026-08-11", oldAccount), master("****2222")),
+				"old, with a blank master row": all(paid("2026-08-11", oldAccount), master(newAccount, "")),
+				"old, masked only later":       all(paid("2026-08-11", oldAccount), change("2026-08-20", newAccount, "****3333")),
+				"old, by the log alone":        all(paid("2026-08-11", oldAccount), master(newAccount, oldAccount)),
 			}, map[string]edit{
 				"on the day":               paid("2026-08-10 18:00", oldAccount),
 				"a second account":         all(paid("2026-08-11", thirdAccount), master(newAccount, thirdAccount)),
 				"held until removed":       all(paid("2026-08-11", thirdAccount), change("2026-08-20", thirdAccount, "")),
 				"on the day of the next":   all(noPayments, paid("2026-08-20", thirdAccount), change("2026-08-20 14:00", newAccount, thirdAccount)),
+				"old, perhaps restored":    all(change("2026-08-10", "", "****1111"), noPayments, paid("2026-08-11", oldAccount)),
 				"a zero apart":             paid("2026-08-11", "0"+newAccount),
 				"blank":                    paid("2026-08-11", ""),
 				"the same day in the zone": all(func(d *data) { d.Settings.Timezone = "America/New_York" }, paid("2026-08-11T01:00:00Z", oldAccount)),
@@ -157,6 +161,14 @@ func TestRevertedSumsByCurrency(t *testing.T) {
 	}
 }
 
+func TestRevertedSumsAllThatWasPaidInBetween(t *testing.T) {
+	c := openEdited(t, all(noPayments, change("2026-08-12", newAccount, thirdAccount), change("2026-08-20", thirdAccount, oldAccount),
+		pay("2026-08-11", newAccount, "1", "KRW"), pay("2026-08-15", thirdAccount, "20", "KRW"), pay("2026-08-16", oldAccount, "300", "KRW")))
+	if diff := cmp.Diff([]controls.Money{{Amount: "321", Currency: "KRW"}}, c.Signals[0].Paid); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestCompleteness(t *testing.T) {
 	opening := func(accounts ...string) edit {
 		return func(d *data) {
@@ -170,15 +182,19 @@ func TestCompleteness(t *testing.T) {
 		edit edit
 		want []string
 	}{
-		"complete":            {opening(oldAccount), nil},
-		"added":               {all(opening(oldAccount), master(newAccount, thirdAccount)), []string{"added vendors.csv:3"}},
-		"removed":             {opening(oldAccount, thirdAccount), []string{"removed vendors_opening.csv:3"}},
-		"swapped afterwards":  {all(opening(oldAccount), master(thirdAccount)), []string{"added vendors.csv:2", "removed vendor_changes.csv:2"}},
-		"swapped before":      {opening(thirdAccount), []string{"removed vendors_opening.csv:2"}},
-		"old one left":        {all(opening(oldAccount), master(newAccount, oldAccount)), []string{"added vendors.csv:3"}},
-		"there and back":      {all(opening(oldAccount), master(oldAccount), change("2026-08-10", newAccount, oldAccount)), nil},
-		"a lost zero":         {all(opening(oldAccount, "0"+thirdAccount), master(newAccount, thirdAccount)), nil},
-		"no old column":       {all(opening(oldAccount), noOldAccounts), nil},
+		"complete":                   {opening(oldAccount), nil},
+		"added":                      {all(opening(oldAccount), master(newAccount, thirdAccount)), []string{"added vendors.csv:3"}},
+		"removed":                    {opening(oldAccount, thirdAccount), []string{"removed vendors_opening.csv:3"}},
+		"swapped afterwards":         {all(opening(oldAccount), master(thirdAccount)), []string{"added vendors.csv:2", "removed vendor_changes.csv:2"}},
+		"swapped before":             {opening(thirdAccount), []string{"removed vendors_opening.csv:2"}},
+		"old one left":               {all(opening(oldAccount), master(newAccount, oldAccount)), []string{"added vendors.csv:3"}},
+		"there and back":             {all(opening(oldAccount), master(oldAccount), change("2026-08-10", newAccount, oldAccount)), nil},
+		"a lost zero":                {all(opening(oldAccount, "0"+thirdAccount), master(newAccount, thirdAccount)), nil},
+		"no old column":              {all(opening(oldAccount), noOldAccounts), nil},
+		"masked, with no old column": {all(opening("***-***-111111"), noOldAccounts), nil},
+		"masked, and never listed":   {all(opening(oldAccount), change("2026-08-20", "", "***-***-333333")), []string{"removed vendor_changes.csv:3"}},
+		"added twice at one time, and never listed": {all(opening(oldAccount), change("2026-08-10 14:00:00", newAccount, newAccount), master(thirdAccount)),
+			[]string{"added vendors.csv:2", "removed vendor_changes.csv:2"}},
 		"a vendor of its own": {all(opening(oldAccount), func(d *data) { d.Vendors = append(d.Vendors, controls.VendorAccount{VendorID: "V2", Account: "5"}) }), []string{"added vendors.csv:3"}},
 		"another bank": {all(opening(oldAccount, thirdAccount), master(newAccount, thirdAccount), func(d *data) { d.Opening[1].Bank, d.Vendors[1].Bank = "004", "088" }),
 			[]string{"added vendors.csv:3", "removed vendors_opening.csv:3"}},

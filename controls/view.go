@@ -190,7 +190,7 @@ func (v *View) describeRow(row uint32, o Outcome, host []Finding) Row {
 }
 
 // mainMasterRow picks the vendor's row for the new account or, failing that, for
-// the old one or the lowest.
+// the old one or any other.
 func (v *View) mainMasterRow(c *changeRow) (uint32, bool) {
 	from, to := v.masterOf.bounds(c.vendor)
 	if to-from <= 1 {
@@ -200,7 +200,10 @@ func (v *View) mainMasterRow(c *changeRow) (uint32, bool) {
 		return *v.masterOf.rows.at(from), true
 	}
 	master := v.historyOf(c.vendor, &v.scratch).master
-	return cmp.Or(master.exactly(c.new, always(), noRow), master.exactly(c.old, always(), noRow), &master[0]).row, true
+	if listed := cmp.Or(master.exactly(c.new, always(), noRow), master.exactly(c.old, always(), noRow)); listed != nil {
+		return listed.row, true
+	}
+	return v.someMasterRow(master, c.vendor), true
 }
 
 // Accounts returns the different accounts of a change and of its vendor's main
