@@ -3,6 +3,8 @@ package evidence_test
 import (
 	"encoding/json"
 	"errors"
+	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -88,6 +90,11 @@ func TestMaskText(t *testing.T) {
 		"계좌번호는 4817263, account no. KB73915826":      "계좌번호는 ****7263, account no. KB****5826",
 		"계좌 110223333000 원화":                         "계좌 ****3000 원화",
 
+		"1. 110-223-333444\n2. 1002-456-789012 3건": "1. ****3444\n2. ****9012 3건",
+		"110 223 333444 2026년 8월":                  "****3444 2026년 8월",
+
+		"증빙/2026-08/001.pdf, docs/2026/08/10/0001.pdf":      "",
+		"품의-2026-0001, 12 500 000 EUR":                      "",
 		"46200000원, KRW 184800000, $1234567.89":             "",
 		"CHG-2608-023 146,200,000 KRW, order 4817263":       "",
 		"2026.08.01-2026.08.31, 2025 / 2026, U102 20260812": "",
@@ -123,6 +130,7 @@ func TestAccountsInTheWrongCellAreMasked(t *testing.T) {
 	d := newDoor(t, func(d *controls.Data) {
 		d.Approvals[0].DecidedBy, d.Approvals[0].Faults = account, faults
 		d.Payments[0].Amount, d.Payments[0].Currency, d.Payments[0].Faults = account, "500", faults
+		d.Evidence[0].Account, d.Evidence[0].VerifiedBy = account, account
 		d.Changes = append(d.Changes, controls.Change{ID: "to " + account})
 	})
 	for _, id := range []string{controlstest.ChangeID, "to ****0417"} {
@@ -140,5 +148,24 @@ func TestACasesOwnIDsAndAmountsAreNotMasked(t *testing.T) {
 	})
 	if shown := shownCase(t, d, controlstest.ChangeID); !strings.Contains(shown, note) {
 		t.Errorf("the note is garbled: %s", shown)
+	}
+}
+
+func TestNoSpellingOfALongAccountShows(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	for range 5000 {
+		digits := strconv.Itoa(1e11 + random.IntN(9e11))
+		first, second := 3+random.IntN(2), 6+random.IntN(3)
+		separator := pick("", "-", " ", ".", "/", "_", " - ", "  ", "\u00a0", "–", "\u200b", "\n")
+		text := pick("", "국민 ", "신한", "U102 ", "2026-08-10 ", "14:00 ", "1,200 ", "(", "KB", "CHG-2608-023: ", "docs/") +
+			digits[:first] + separator + digits[first:second] + separator + digits[second:] + pick("", "으로", ".", ".pdf", " 2026-08-10", ", 1,200", ")")
+		masked := evidence.MaskText(text)
+		if !strings.Contains(masked, "****"+digits[8:]) || strings.Contains(masked, digits[:first]+separator+digits[first:second]) {
+			t.Fatalf("%q became %q", text, masked)
+		}
+		if again := evidence.MaskText(masked); again != masked {
+			t.Fatalf("%q became %q, and then %q", text, masked, again)
+		}
 	}
 }

@@ -30,19 +30,20 @@ const (
 var (
 	iban = regexp.MustCompile(`(?i)\b[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?:(?:[ -][A-Z]{4})?[ -]` + ibanGroup + `){2,7}(?:[ -]\d[A-Z\d]{0,2})?)\b`)
 	// number matches digits that hang together. Its group is those that are plainly
-	// something else: hidden already, a time, or an amount in thousands.
-	number = regexp.MustCompile(`(\*{4}\d{4}\b|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?\b|\d{1,3}(?:,\d{3})+(?:\.\d\d?)?\b|` + year + `\. ` + month + `\. ` + day + `\b)` +
+	// something else: hidden already, a time, a date, or an amount in thousands.
+	number = regexp.MustCompile(`(\*{4}\d{4}\b|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?\b|\d{1,3}(?:,\d{3})+(?:\.\d\d?)?\b|` + year + `년|` + year + `\. ` + month + `\. ` + day + `\b)` +
 		`|\pN+(?:[` + joiner + `]{1,2}\pN+)*`)
-	// dates is a date, a range of two, or a file name's date and time.
-	dates    = regexp.MustCompile(`^(?:` + date + `(?:[-–_/]` + date + `)?|` + bareDate + `_[012]\d[0-5]\d(?:[0-5]\d)?)$`)
-	loneDate = regexp.MustCompile(`^` + bareDate + `$`)
+	// dates is a date, a range of two, or a date in a file's path or name.
+	dates = regexp.MustCompile(`^(?:` + date + `(?:[-–_/]` + date + `|/\d{1,4})?|` + bareDate + `_[012]\d[0-5]\d(?:[0-5]\d)?)$`)
+	// dated is a bare date, or a serial number that starts with its year.
+	dated    = regexp.MustCompile(`^(?:` + bareDate + `$|` + year + `[-/])`)
 	gap      = regexp.MustCompile(`^[\s\p{Zs}` + joiner + `]{1,4}$`)
 	tightGap = regexp.MustCompile(`^(?:\p{Zs}| ?[\p{Pd}−] ?)$`)
 
 	idPrefix     = regexp.MustCompile(`(?:^|[^\pL])[A-Z]{1,5}-?$`)
 	surePrefix   = regexp.MustCompile(`\b(?:[A-Z]|[A-Z]{1,5}-)$`)
 	accountWord  = regexp.MustCompile(`(?i:account|acct|a/c|계좌|통장)(?i:\s*(?:번호|number|no))?(?:[은는가를:.#=(\s]|is|was)*[A-Z]{0,4}$`)
-	roundAmount  = regexp.MustCompile(`^[1-9]\d*(?:000|\.\d\d)$`)
+	roundAmount  = regexp.MustCompile(`^(?:[1-9]\d*(?:000|\.\d\d)|\d{1,3}(?: \d{3})* 000)$`)
 	currencySign = regexp.MustCompile(`(?:\p{Sc}|\b(?:KRW|USD|EUR|JPY|GBP|CNY)) ?$`)
 	currencyUnit = regexp.MustCompile(`^ ?(?:원|(?:won|KRW|USD|EUR|JPY|GBP|CNY)\b)`)
 )
@@ -93,6 +94,7 @@ func onlyDigits(text string) string {
 type numberRun struct {
 	from, to int
 	loose    bool
+	whole    bool // it is one long number, and takes in no neighbour
 }
 
 // numberRuns joins the numbers that stand side by side. A date, a time, an id
@@ -100,29 +102,24 @@ type numberRun struct {
 func numberRuns(text string) (runs []numberRun) {
 	for _, match := range number.FindAllStringSubmatchIndex(text, -1) {
 		from, to := match[0], match[1]
-		if match[2] >= 0 || dates.MatchString(text[from:to]) || isAmount(text, from, to) || isShortID(text, from, to) {
+		if match[2] >= 0 || dates.MatchString(text[from:to]) || isShortID(text, from, to) {
 			continue
 		}
-		if len(runs) > 0 {
+		whole := countDigits(text[from:to]) >= looseDigits
+		if len(runs) > 0 && !whole && !runs[len(runs)-1].whole {
 			last := &runs[len(runs)-1]
 			if between := text[last.to:from]; gap.MatchString(between) {
 				last.to, last.loose = to, last.loose || !tightGap.MatchString(between)
 				continue
 			}
 		}
-		runs = append(runs, numberRun{from: from, to: to})
+		runs = append(runs, numberRun{from: from, to: to, whole: whole})
 	}
 	return runs
 }
 
 // ending is as much of the text before a number as can say what the number is.
 func ending(before string) string { return before[max(len(before)-32, 0):] }
-
-// isAmount spares a round sum or one with cents, if it names its currency.
-func isAmount(text string, from, to int) bool {
-	before := ending(text[:from])
-	return roundAmount.MatchString(text[from:to]) && !accountWord.MatchString(before) && (currencyUnit.MatchString(text[to:]) || currencySign.MatchString(before))
-}
 
 // isShortID spares the number in U102 or CHG-2608-023.
 func isShortID(text string, from, to int) bool {
@@ -132,13 +129,15 @@ func isShortID(text string, from, to int) bool {
 func (r numberRun) isAccount(text string) bool {
 	found, before := text[r.from:r.to], ending(text[:r.from])
 	switch digits := countDigits(found); {
-	case digits >= looseDigits:
-		return true
 	case digits < namedDigits:
 		return false
 	case accountWord.MatchString(before):
 		return true
+	case roundAmount.MatchString(found) && (currencySign.MatchString(before) || currencyUnit.MatchString(text[r.to:])):
+		return false
+	case digits >= looseDigits:
+		return true
 	default: // it may be a date, or the short number in an id such as CHG-20260023
-		return digits >= accountDigits && !r.loose && !loneDate.MatchString(found) && !idPrefix.MatchString(before)
+		return digits >= accountDigits && !r.loose && !dated.MatchString(found) && !idPrefix.MatchString(before)
 	}
 }

@@ -30,13 +30,19 @@ func caseMasker(runID string, cases ...*controls.Case) masker {
 	return m
 }
 
-// slippedAccounts finds what looks like an account in a faulty row's cells for people.
+// slippedAccounts finds accounts in the cells for people: the case's own or, in a
+// faulty row, anything like one.
 func slippedAccounts(c *controls.Case) (accounts []string) {
 	check := func(faults []controls.Fault, person string) {
-		if len(faults) > 0 && hasLongNumber(person) {
-			accounts = append(accounts, controls.NormalizeAccount(person))
+		if !hasLongNumber(person) {
+			return
+		}
+		if account := controls.NormalizeAccount(person); len(faults) > 0 || slices.Contains(c.Accounts, account) {
+			accounts = append(accounts, account)
 		}
 	}
+	check(c.Change.Faults, c.Change.RequestedBy)
+	check(c.Change.Faults, c.Change.ChangedBy)
 	for _, v := range c.Approvals {
 		check(v.Faults, v.DecidedBy)
 	}
@@ -162,6 +168,10 @@ func (m masker) fields(faults *[]controls.Fault, ids []*string, texts ...*string
 	}
 	if len(*faults) > 0 {
 		texts = append(texts, ids...)
+	} else if m.slipped {
+		for _, id := range ids {
+			*id = m.hideKnown(*id)
+		}
 	}
 	for _, text := range texts {
 		*text = m.text(*text)
