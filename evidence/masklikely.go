@@ -72,8 +72,7 @@ func (m masker) hideLikely(text string) string {
 
 // namesAccount is a quick test of whether accountWord can match.
 func namesAccount(text string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc([]string{"acc", "a/c", "계좌", "통장"}, func(word string) bool { return strings.Contains(text, word) })
+	return slices.ContainsFunc([]string{"cc", "CC", "/c", "/C", "계좌", "통장"}, func(word string) bool { return strings.Contains(text, word) })
 }
 
 // hasLongNumber is a quick test for a word of looseDigits digits and any hyphens.
