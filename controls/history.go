@@ -119,9 +119,9 @@ func (p *Population) heldByLog(h *history, a account, at interval) likeness {
 	if removal := replacing.last(key, always().before(at)); removal != nil {
 		return p.mentions(h.added, a, always().maybeAfter(removal.interval).maybeBefore(at))
 	}
-	// An account that is taken away before it is added was held from the start.
+	// An account that is taken away before it is first added was held from the start.
 	first := always().maybeBefore(h.added.earliest(a, always()))
-	if replacing.has(key, first) {
+	if h.added.has(a, always().maybeBefore(at)) || replacing.has(key, first) {
 		return same
 	}
 	return max(p.mentions(h.added, a, always().maybeBefore(at)), p.mentions(h.replaced, a, first.maybeAfter(at)))
