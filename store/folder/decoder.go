@@ -19,7 +19,7 @@ type decoder struct {
 	at     [schema.Count]int
 	rows   split.Rows
 
-	// anchor is a cell that starts and ends with a digit in most records, and in no other row.
+	// anchor is a cell that isAnchor accepts in most records, and in no other row.
 	anchor int
 	// telling are the cells of keys, people, times and accounts.
 	telling []int

@@ -15,7 +15,7 @@ import (
 // records. In doubt a row is a record, so that it is reported and not dropped.
 func (d *decoder) isRecord() bool {
 	cells := d.rows.Cells
-	if text := d.cell(d.anchor); len(text) > 7 && text[0]-'0' <= 9 && text[len(text)-1]-'0' <= 9 && d.layout.Titles == nil && !d.fieldLog {
+	if isAnchor(d.cell(d.anchor)) && d.layout.Titles == nil && !d.fieldLog {
 		return true
 	}
 	first := slices.IndexFunc(cells, func(text string) bool { return text != "" })
@@ -42,6 +42,12 @@ func (d *decoder) movesColumns() bool {
 		}
 	}
 	return moved > 1
+}
+
+// isAnchor reports whether text looks like a time or an account: it starts with
+// a digit, and ends with one or with the m of pm.
+func isAnchor(text string) bool {
+	return len(text) > 7 && text[0]-'0' <= 9 && (text[len(text)-1]-'0' <= 9 || text[len(text)-1]|0x20 == 'm')
 }
 
 func isBlank(cells []string) bool {
@@ -110,9 +116,11 @@ func isTally(text string) bool { return isCount(text) || cell.Lost(text) }
 
 // isCount reports whether text is a number of rows, such as 총 30건 or 30 records.
 func isCount(text string) bool {
-	text = strings.TrimLeft(strings.TrimPrefix(text, "총"), " ")
+	if text = strings.TrimLeft(strings.TrimPrefix(text, "총"), " "); text == "" || text[0]-'0' > 9 {
+		return false
+	}
 	unit := strings.TrimLeft(text, "0123456789, ")
-	return unit != text && slices.ContainsFunc(countUnits, func(known string) bool { return strings.EqualFold(unit, known) })
+	return slices.ContainsFunc(countUnits, func(known string) bool { return strings.EqualFold(unit, known) })
 }
 
 var countUnits = []string{"건", "명", "개", "row", "rows", "record", "records", "items", "entries"}
