@@ -57,6 +57,7 @@ type Population struct {
 	histories  map[uint32]*history
 	selections map[Filter]Selection
 	names      *dictionary
+	oddByText  map[string]account
 }
 
 // totals are counted once, and kept in the index.
@@ -66,9 +67,11 @@ type totals struct {
 	// HostResults counts, for each of the host's rules, the rows by result.
 	HostResults [][resultCount]int
 	// Orphans counts rows that belong to no change or to no known vendor.
-	Orphans     [tableCount]int
-	Unlogged    int
-	First, Last uint64 // the bits of the earliest and latest real change's Time
+	Orphans  [tableCount]int
+	Unlogged int
+	// HasOddAccounts spares most data the search for them.
+	HasOddAccounts bool
+	First, Last    uint64 // the bits of the earliest and latest real change's Time
 	// LogNaming and ApprovalsNaming are how those files name people.
 	LogNaming, ApprovalsNaming naming
 }
