@@ -95,7 +95,7 @@ func (v *View) builtInCase(window Window) *Case {
 		c.Related, accounts = append(c.Related, v.changeText.at(row)), append(accounts, v.changes.at(row).old, v.changes.at(row).new)
 	}
 	slices.SortStableFunc(c.Related, func(a, b Change) int { return inTimeOrder(a.ChangedAt, b.ChangedAt, a.ID, b.ID) })
-	c.Accounts = v.accountTexts(accounts)
+	c.Accounts = v.accountTexts(v.mentioned(accounts, c.freeTexts()...))
 	return c
 }
 

@@ -120,7 +120,7 @@ func (p *Population) evaluate(ctx context.Context, previous *Population) error {
 	if err := p.testHostRules(ctx); err != nil {
 		return err
 	}
-	return inParallel(p.countRows, p.countOrphanPayments, p.findNamings)
+	return inParallel(p.countRows, p.countOrphanPayments, p.findNamings, p.noteOddAccounts)
 }
 
 // touchVendors brings some vendors' rows into the cache. Files in different

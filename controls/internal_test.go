@@ -1,10 +1,14 @@
 package controls
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 )
 
 func FuzzAccount(f *testing.F) {
@@ -74,5 +78,17 @@ func TestInternerNumbersEachTextOnce(t *testing.T) {
 	}
 	if len(in.serials.blocks) < maxStems || int(in.size()) != len(known) {
 		t.Errorf("%d texts have %d numbers, under %d stems", len(known), in.size(), len(in.serials.blocks))
+	}
+}
+
+func TestTheEarliestJobsErrorIsTheOneGiven(t *testing.T) {
+	slow, quick := errors.New("slow"), errors.New("quick")
+	err := inTurn(t.Context(), []func(context.Context) error{
+		func(ctx context.Context) error { time.Sleep(5 * time.Millisecond); return cmp.Or(ctx.Err(), slow) },
+		func(context.Context) error { return quick },
+		func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() },
+	})
+	if !errors.Is(err, slow) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -54,8 +54,10 @@ func splitNumber(id string) (prefix string, number uint64, ok bool) {
 func (v *View) nextID() string {
 	series, width, highest := "CHG-", 3, uint64(0)
 	for position := int(v.order.length) - 1; position >= 0; position-- {
-		id := v.idOf(v.rowAt(position))
-		if prefix, _, ok := splitNumber(id); ok {
+		row := v.rowAt(position)
+		id := v.idOf(row)
+		// A malformed row's id may be any text, such as the end of an account.
+		if prefix, _, ok := splitNumber(id); ok && *v.marks.at(row)&malformed == 0 {
 			series, width = prefix, len(id)-len(prefix)
 			break
 		}

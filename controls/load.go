@@ -4,12 +4,9 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -50,15 +47,7 @@ func load(ctx context.Context, t *tables, export *Export, settings Settings, rep
 		plan(l, openingTable, export.Opening, 0, func(s *scanner, batch []VendorAccount) error { return s.addMaster(&t.opening, batch) })
 	}
 	plan(l, usersTable, export.Users, 0, (*scanner).addUsers)
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, scan := range l.scanning {
-		group.Go(func() (err error) {
-			defer recoverAll(&err)
-			return scan(ctx)
-		})
-	}
-	if err := group.Wait(); err != nil {
+	if err := inTurn(ctx, l.scanning); err != nil {
 		return err
 	}
 	t.describe(export)

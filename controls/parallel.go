@@ -1,6 +1,7 @@
 package controls
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -33,6 +34,31 @@ func inShares(ctx context.Context, count uint32, work func(numbers func(yield fu
 		return err
 	}
 	return ctx.Err()
+}
+
+// inTurn starts the jobs in order, one on each processor. A failure stops only
+// the later ones, so that the same data always gives the same error.
+func inTurn(ctx context.Context, jobs []func(context.Context) error) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	failures := make([]error, len(jobs))
+	for i, job := range jobs {
+		own := ctx
+		later, stopLater := context.WithCancel(ctx)
+		defer stopLater()
+		group.Go(func() error {
+			defer func() {
+				if failures[i] != nil {
+					stopLater()
+				}
+			}()
+			defer recoverAll(&failures[i])
+			failures[i] = job(own)
+			return nil
+		})
+		ctx = later
+	}
+	return cmp.Or(group.Wait(), cmp.Or(failures...))
 }
 
 func inParallel(jobs ...func()) error {

@@ -147,7 +147,7 @@ type Case struct {
 	Rules   []Finding `json:"rules"`
 	Signals []Signal  `json:"signals"`
 	// Accounts are the case's different account numbers, normalized and sorted,
-	// whatever the window.
+	// whatever the window. They include any short or lettered one that its text names.
 	Accounts []string `json:"-"`
 }
 

@@ -207,13 +207,14 @@ func (v *View) mainMasterRow(c *changeRow) (uint32, bool) {
 }
 
 // Accounts returns the different accounts of a change and of its vendor's main
-// row, normalized and sorted, so that they can be found in the row's text.
+// row, with any that the vendor's name mentions. They are normalized and sorted,
+// so that they can be found in the row's text.
 func (v *View) Accounts(position int) (accounts []string, err error) {
 	defer recoverDamage(&err)
 	c := v.changes.at(v.rowAt(position))
 	list := []account{c.old, c.new}
 	if listed, ok := v.mainMasterRow(c); ok {
-		list = append(list, v.master.at(listed).account)
+		list = v.mentioned(append(list, v.master.at(listed).account), v.masterText.at(listed).Name)
 	}
 	return v.accountTexts(list), nil
 }

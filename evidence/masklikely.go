@@ -33,8 +33,8 @@ var (
 	// something else: hidden already, a time, a date, or an amount in thousands.
 	number = regexp.MustCompile(`(\*{4}\d{4}\b|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?\b|\d{1,3}(?:,\d{3})+(?:\.\d\d?)?\b|` + year + `년|` + year + `\. ` + month + `\. ` + day + `\b)` +
 		`|\pN+(?:[` + joiner + `]{1,2}\pN+)*`)
-	// dates is a date, a range of two, or a date in a file's path or name.
-	dates = regexp.MustCompile(`^(?:` + date + `(?:[-–_/]` + date + `|/\d{1,4})?|` + bareDate + `_[012]\d[0-5]\d(?:[0-5]\d)?)$`)
+	// dates is a date, even a mistyped one, a range of two, or a date in a file's path or name.
+	dates = regexp.MustCompile(`^(?:` + year + `[-./][01]\d[-./][0-3]\d|` + date + `(?:[-–_/]` + date + `|/\d{1,4})?|` + bareDate + `_[012]\d[0-5]\d(?:[0-5]\d)?)$`)
 	// dated is a bare date, or a serial number that starts with its year.
 	dated    = regexp.MustCompile(`^(?:` + bareDate + `$|` + year + `[-/])`)
 	gap      = regexp.MustCompile(`^[\s\p{Zs}` + joiner + `]{1,4}$`)

@@ -52,8 +52,12 @@ func (a *adapter) chart(ctx context.Context, _ string) (contents mcp.ResourceCon
 
 func chartLines(run *evidence.Run) []chartLine {
 	s, tally := run.Summary, run.Tally()
+	title := count(s.Total, "change") + " to vendors' bank accounts"
+	if run.UnloggedCount > 0 {
+		title += ", and " + count(run.UnloggedCount, "unlogged change")
+	}
 	lines := []chartLine{
-		{label: fmt.Sprintf("%s to vendors' bank accounts, and %s", count(s.Total, "change"), count(run.UnloggedCount, "unlogged change"))},
+		{label: title},
 		{"Status", []segment{{"review", s.Review, red}, {"error", s.Error, grey}, {"normal", s.Normal, blue}}},
 		{}, {label: "Results by rule"},
 	}
