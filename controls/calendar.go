@@ -8,8 +8,8 @@ type Calendar struct {
 	zone *time.Location
 	// days remembers the zone's offset on days that no clock change is near.
 	days [512]struct {
-		date, offset int32
-		midnight     int64
+		date     int32
+		midnight Time // with no precision
 	}
 }
 
@@ -27,7 +27,7 @@ func (c *Calendar) Time(year, month, day, hour, minute, second, millisecond int,
 	}
 	clock := int64(hour*hourMillis + minute*minuteMillis + second*secondMillis + millisecond)
 	date := int32(year<<9 | month<<5 | day)
-	known := &c.days[int(date)%len(c.days)]
+	known := &c.days[uint32(date)%uint32(len(c.days))]
 	if known.date != date {
 		midnight := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 		if midnight.Day() != day {
@@ -37,9 +37,9 @@ func (c *Calendar) Time(year, month, day, hour, minute, second, millisecond int,
 		if early != late {
 			return c.nearClockChange(midnight.UnixMilli()+clock, early, late, p)
 		}
-		known.date, known.offset, known.midnight = date, int32(early), midnight.UnixMilli()-int64(early)*secondMillis
+		known.date, known.midnight = date, pack(midnight.UnixMilli()-int64(early)*secondMillis, early, c.zone != nil, 0, 0)
 	}
-	return pack(known.midnight+clock, int(known.offset), c.zone != nil, p, 0)
+	return Time{known.midnight.bits + uint64(clock)<<startShift | uint64(p)}
 }
 
 func (c *Calendar) offsetAt(unixMilli int64) int {

@@ -100,6 +100,10 @@ func (e events) from(a account, width, start int64) events {
 	return e[low:]
 }
 
+func (e *event) in(a account, s span) bool {
+	return e.account == a && e.start >= s.startFrom && e.start < s.startBefore && e.end > s.endAfter && e.end <= s.endBy
+}
+
 // fewEvents are quicker to look through than to search.
 const fewEvents = 6
 
@@ -108,7 +112,7 @@ const fewEvents = 6
 func (e events) lane(a account, s span) (lane, rest events) {
 	if len(e) <= fewEvents {
 		for i := range e {
-			if x := &e[i]; x.account == a && x.start >= s.startFrom && x.start < s.startBefore && x.end > s.endAfter && x.end <= s.endBy {
+			if e[i].in(a, s) {
 				return e[i : i+1], e[i+1:]
 			}
 		}
@@ -127,6 +131,14 @@ func (e events) lane(a account, s span) (lane, rest events) {
 
 // first returns the event in s that starts first, other than the row skip, or nil.
 func (e events) first(a account, s span, skip uint32) (first *event) {
+	if len(e) <= fewEvents {
+		for i := range e {
+			if x := &e[i]; x.in(a, s) && x.row != skip && (first == nil || x.start < first.start) {
+				first = x
+			}
+		}
+		return first
+	}
 	for len(e) > 0 {
 		var lane events
 		if lane, e = e.lane(a, s); len(lane) > 0 && lane[0].row == skip {
@@ -192,6 +204,11 @@ const maxVagueComparisons = 64
 // doubtful returns the first event in s, other than the row skip, whose account
 // may or may not be a. If known is given, events of that account are left out.
 func (t *tables) doubtful(e events, a account, s span, skip uint32, known account) (first *event) {
+	if a.exact() && len(e) <= fewEvents && !slices.ContainsFunc(e, func(x event) bool {
+		return !x.account.exact() || x.account != a && x.account.family() == a.family()
+	}) {
+		return nil
+	}
 	compared := 0
 	for len(e) > 0 {
 		other := e[0].account

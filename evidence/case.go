@@ -1,9 +1,11 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
+	"sync"
 
 	"github.com/tieout/tieout/controls"
 )
@@ -61,12 +63,16 @@ func (r *Run) openCase(ctx context.Context, query CaseQuery) (*controls.Case, er
 	} else if err != nil {
 		return nil, err
 	}
-	c, err := r.view.Case(position, query.Payments)
-	if err != nil {
-		return nil, unavailable(err)
-	}
-	if err := r.service.logRead(ctx, g); err != nil {
-		return nil, err
+	// The records are read while the entry is on its way to the disk.
+	var c *controls.Case
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		defer recoverHost(&err)
+		c, err = r.view.Case(position, query.Payments)
+	})
+	logged := r.service.logRead(ctx, g)
+	if reading.Wait(); logged != nil || err != nil {
+		return nil, cmp.Or(logged, unavailable(err))
 	}
 	return c, nil
 }

@@ -39,3 +39,11 @@ func unavailable(err error) error {
 	}
 	return &refusal{ErrUnavailable, maskQuoted(err.Error()), err}
 }
+
+// recoverHost is for our own goroutines, where no caller could recover a panic
+// of a host's source, rule or ledger.
+func recoverHost(err *error) {
+	if cause := recover(); cause != nil {
+		*err = unavailable(fmt.Errorf("reading the data failed: %v", cause))
+	}
+}

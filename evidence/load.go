@@ -3,7 +3,6 @@ package evidence
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -102,12 +101,7 @@ func (s *Service) runLoad(ctx context.Context, l *load) {
 }
 
 func (s *Service) test(ctx context.Context, l *load) (population *controls.Population, err error) {
-	// No caller can recover a panic of a host's source or ledger on this goroutine.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("loading the data failed: %v", cause)
-		}
-	}()
+	defer recoverHost(&err)
 	options := controls.Options{Rules: s.rules, Previous: s.current.Load(), Progress: func(done, total int64) {
 		l.done.Store(done)
 		l.total.Store(total)

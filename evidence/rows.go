@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"sync"
 
@@ -63,12 +62,7 @@ func inOrder[T any](ctx context.Context, r *Run, count int, build func(*Run, int
 }
 
 func buildBatch[T any](run *Run, from, to int, build func(*Run, int) (T, error)) (items []T, err error) {
-	// No caller can recover a panic of a host's source or rule on this goroutine.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = unavailable(fmt.Errorf("reading a row failed: %v", cause))
-		}
-	}()
+	defer recoverHost(&err)
 	items = make([]T, to-from)
 	for i := 0; i < len(items) && err == nil; i++ {
 		items[i], err = build(run, from+i)

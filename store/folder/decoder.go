@@ -124,7 +124,10 @@ func (d *decoder) keep(start int) string { return unsafe.String(&d.made[start], 
 // name reads a cell that names somebody or something, which "NULL" does not.
 func (d *decoder) name(c schema.Column) string {
 	text := d.text(c)
-	if text != "" && (cell.Absent(text) || text[0] == '#' && d.lost(c, text)) {
+	if n := len(text); n == 0 || n > 2 && text[n-1]-'0' <= 9 && text[n-2] != '.' && text[0] != '#' && !d.unpadded {
+		return text // the usual id, which ends in a digit
+	}
+	if cell.Absent(text) || text[0] == '#' && d.lost(c, text) {
 		return ""
 	}
 	if strings.HasSuffix(text, ".0") {
@@ -172,7 +175,10 @@ func isNoTime(c schema.Column, text string) bool {
 }
 
 func (d *decoder) time(c schema.Column) controls.Time {
-	text := d.timeText(c)
+	text := d.text(c)
+	if d.layout.Clock[c] >= 0 {
+		text = d.timeText(c)
+	}
 	if text == "" {
 		return controls.Time{}
 	}

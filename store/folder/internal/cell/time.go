@@ -45,33 +45,6 @@ type part struct {
 
 func (p part) width() int { return p.to - p.from }
 
-// ISO reads the commonest spellings, 2026-08-10 and 2026-08-10 14:00:00, quickly.
-func ISO(text string, calendar *controls.Calendar) (t controls.Time, ok bool) {
-	if len(text) != 10 && len(text) != 19 || text[4] != text[7] || text[4]-'-' > 2 { // one of - . /
-		return t, false
-	}
-	century, year, month, day := pair(text[0], text[1]), pair(text[2], text[3]), pair(text[5], text[6]), pair(text[8], text[9])
-	if century|year|month|day < 0 {
-		return t, false
-	}
-	if len(text) == 10 {
-		return calendar.Time(century*100+year, month, day, 0, 0, 0, 0, controls.Day), true
-	}
-	hour, minute, second := pair(text[11], text[12]), pair(text[14], text[15]), pair(text[17], text[18])
-	if hour|minute|second < 0 || text[10] != ' ' && text[10] != 'T' || text[13] != ':' || text[16] != ':' {
-		return t, false
-	}
-	return calendar.Time(century*100+year, month, day, hour, minute, second, 0, controls.Second), true
-}
-
-// pair is the value of two digits, or -1.
-func pair(tens, units byte) int {
-	if tens, units = tens-'0', units-'0'; tens > 9 || units > 9 {
-		return -1
-	}
-	return int(tens)*10 + int(units)
-}
-
 // Read sets r from text, and reports whether that is a real time in some order.
 func (r *Reading) Read(text string) bool {
 	if r.read(text) {
