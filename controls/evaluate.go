@@ -93,7 +93,10 @@ func (p *Population) evaluate(ctx context.Context, previous *Population) error {
 				continue
 			}
 			p.gather(h, vendor)
-			for _, row := range rows {
+			for i, row := range rows {
+				if i%lookups == 0 && len(rows) > lookups {
+					t.touchChanges(rows[i:min(i+lookups, len(rows))])
+				}
 				t.run(row, h)
 				outcomes[row] = t.outcome()
 			}
@@ -130,8 +133,13 @@ func (t *trial) touchVendors(first, last uint32) {
 		touchGroups(&t.master, &t.masterOf, first, last) + touchGroups(&t.payments, &t.paymentsOf, first, last)
 	from, _ := t.changesOf.bounds(first)
 	_, to := t.changesOf.bounds(last)
+	t.touchChanges(t.changesOf.rows.slice(from, min(to, from+pageSize)))
+}
+
+// touchChanges does so for the approvals and evidence of up to pageSize changes.
+func (t *trial) touchChanges(rows []uint32) {
 	t.rows = t.rows[:0]
-	for _, row := range t.changesOf.rows.slice(from, min(to, from+pageSize)) {
+	for _, row := range rows {
 		t.rows = append(t.rows, t.changes.at(row).id)
 	}
 	t.touched += touchFirst(&t.approvals, &t.approvalsOf, t.rows) + touchFirst(&t.evidence, &t.evidenceOf, t.rows)

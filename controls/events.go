@@ -87,11 +87,18 @@ func compareEvents(a, b event) int {
 
 // from returns the events from the first one that does not sort before the given one.
 func (e events) from(a account, width, start int64) events {
-	low, high := 0, len(e)
+	before := func(m *event) bool {
+		return m.account < a || m.account == a && (m.end-m.start < width || m.end-m.start == width && m.start < start)
+	}
+	// Most searches end at an edge: a lane is one event, or all that are left.
+	if len(e) == 0 || !before(&e[0]) {
+		return e
+	} else if before(&e[len(e)-1]) {
+		return e[len(e):]
+	}
+	low, high := 1, len(e)-1
 	for low < high {
-		middle := int(uint(low+high) >> 1)
-		m := &e[middle]
-		if m.account < a || m.account == a && (m.end-m.start < width || m.end-m.start == width && m.start < start) {
+		if middle := int(uint(low+high) >> 1); before(&e[middle]) {
 			low = middle + 1
 		} else {
 			high = middle

@@ -35,8 +35,13 @@ func (p *Population) gather(h *history, vendor uint32) {
 		}
 	}
 	if len(h.changes) > 1 || len(h.payments) > 1 {
-		for _, list := range [...]*events{&h.changes, &h.added, &h.replaced, &h.payments, &h.paid, &h.paidTo} {
+		for _, list := range [...]*events{&h.changes, &h.added, &h.replaced, &h.payments, &h.paidTo} {
 			list.sort()
+		}
+		if len(h.paid) == len(h.payments) {
+			copy(h.paid, h.payments)
+		} else {
+			h.paid.sort()
 		}
 	}
 	for _, payment := range h.paidTo {

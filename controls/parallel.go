@@ -11,13 +11,14 @@ import (
 )
 
 // inShares runs a worker on each processor. Each draws the numbers below count
-// from one supply, a page at a time.
+// from one supply, a few at a time, as some may be far more work than others.
 func inShares(ctx context.Context, count uint32, work func(numbers func(yield func(uint32) bool)) error) error {
 	group, shared := errgroup.WithContext(ctx)
+	const share = 2 * lookups
 	var next atomic.Uint32
 	numbers := func(yield func(uint32) bool) {
-		for end := next.Add(pageSize); end-pageSize < count && shared.Err() == nil; end = next.Add(pageSize) {
-			for i := end - pageSize; i < min(end, count); i++ {
+		for end := next.Add(share); end-share < count && shared.Err() == nil; end = next.Add(share) {
+			for i := end - share; i < min(end, count); i++ {
 				if !yield(i) {
 					return
 				}
