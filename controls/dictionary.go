@@ -1,6 +1,9 @@
 package controls
 
-import "unsafe"
+import (
+	"strings"
+	"unsafe"
+)
 
 // dictionary numbers texts, so that joins compare integers. Number 0 is the
 // blank text. Files load in parallel, so no result may depend on the numbers.
@@ -32,6 +35,17 @@ func (d *dictionary) add(text string) {
 	last := &d.texts.pages[len(d.texts.pages)-1]
 	last.items = append(last.items, text...)
 	d.ends.add(uint32(len(last.items)))
+}
+
+// commonPrefix starts every text but the blank one.
+func (d *dictionary) commonPrefix() string {
+	prefix := d.text(d.size() - 1)
+	for number := uint32(1); number < d.size(); number++ {
+		for !strings.HasPrefix(d.text(number), prefix) {
+			prefix = prefix[:len(prefix)-1]
+		}
+	}
+	return prefix
 }
 
 func (d *dictionary) fork() dictionary { return dictionary{d.texts.fork(), d.ends.fork()} }

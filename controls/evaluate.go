@@ -2,6 +2,7 @@ package controls
 
 import (
 	"context"
+	"slices"
 	"sync"
 )
 
@@ -92,7 +93,9 @@ func (p *Population) evaluate(ctx context.Context, previous *Population) error {
 			if len(rows) == 0 && !p.can.replay {
 				continue
 			}
-			p.gather(h, vendor)
+			if p.gather(h, vendor); len(rows) > lookups {
+				rows = p.byTime(rows, h)
+			}
 			for i, row := range rows {
 				if i%lookups == 0 && len(rows) > lookups {
 					t.touchChanges(rows[i:min(i+lookups, len(rows))])
@@ -124,6 +127,16 @@ func (p *Population) evaluate(ctx context.Context, previous *Population) error {
 		return err
 	}
 	return inParallel(p.countRows, p.countOrphanPayments, p.findNamings, p.noteOddAccounts)
+}
+
+// byTime reorders a vendor's changes, so that each search of its history ends
+// near the one before.
+func (p *Population) byTime(rows []uint32, h *history) []uint32 {
+	ordered := slices.DeleteFunc(slices.Clone(rows), p.counts)
+	for _, change := range h.changes {
+		ordered = append(ordered, change.row)
+	}
+	return ordered
 }
 
 // touchVendors brings some vendors' rows into the cache. Files in different

@@ -1,5 +1,7 @@
 package controls
 
+import "slices"
+
 // history is what is known of one vendor. Only valid, real changes are in it.
 type history struct {
 	changes  events // by time alone
@@ -19,13 +21,19 @@ type history struct {
 func (p *Population) gather(h *history, vendor uint32) {
 	h.changes, h.added, h.replaced, h.master = h.changes[:0], h.added[:0], h.replaced[:0], h.master[:0]
 	h.payments, h.paid, h.paidTo, h.strays, h.unclear = h.payments[:0], h.paid[:0], h.paidTo[:0], h.strays[:0], h.unclear[:0]
-	for _, row := range p.changesOf.of(vendor) {
+	changes, payments := p.changesOf.of(vendor), p.paymentsOf.of(vendor)
+	if most := max(len(changes), len(payments)); most > pageSize {
+		for _, list := range [...]*events{&h.changes, &h.added, &h.replaced, &h.payments, &h.paid, &h.paidTo} {
+			*list = slices.Grow(*list, most)
+		}
+	}
+	for _, row := range changes {
 		if p.counts(row) {
 			h.addChange(row, p.changes.at(row))
 		}
 	}
 	h.master = appendListed(h.master, &p.master, &p.masterOf, vendor)
-	for _, row := range p.paymentsOf.of(vendor) {
+	for _, row := range payments {
 		payment := p.payments.at(row)
 		at := payment.at.interval()
 		h.payments = append(h.payments, event{anyAccount, at, row})

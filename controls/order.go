@@ -2,7 +2,6 @@ package controls
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 )
 
@@ -24,7 +23,7 @@ func (p *Population) sortByID(previous *Population) []uint32 {
 		for i, row := range order {
 			keys[i].row = row
 		}
-		p.sortKeys(keys, 0)
+		p.sortKeys(keys, len(p.changeIDs.commonPrefix()))
 		for i, key := range keys {
 			order[i] = key.row
 		}
@@ -50,16 +49,14 @@ type sortKey struct{ high, low, row uint32 }
 
 func (k sortKey) head() uint64 { return uint64(k.high)<<32 | uint64(k.low) }
 
-// sortKeys sorts rows whose ids agree in their first depth bytes.
+// sortKeys sorts rows whose ids are blank or agree in their first depth bytes.
 func (p *Population) sortKeys(keys []sortKey, depth int) {
 	const fewKeys = 8
 	longest := 0
-	for i := 0; i < len(keys) && len(keys) > fewKeys; i++ {
-		var head [8]byte
-		id := p.idOf(keys[i].row)
-		copy(head[:], id[min(depth, len(id)):])
-		keys[i].high, keys[i].low = binary.BigEndian.Uint32(head[:]), binary.BigEndian.Uint32(head[4:])
-		longest = max(longest, len(id))
+	if len(keys) > fewKeys {
+		for some := range slices.Chunk(keys, lookups) {
+			longest = max(longest, p.fillKeys(some, depth))
+		}
 	}
 	if longest <= depth {
 		slices.SortFunc(keys, func(a, b sortKey) int { return p.compareChanges(a.row, b.row) })
@@ -76,6 +73,25 @@ func (p *Population) sortKeys(keys []sortKey, depth int) {
 		}
 		keys = keys[tied:]
 	}
+}
+
+// fillKeys goes a step at a time, so that the cache misses overlap.
+func (p *Population) fillKeys(keys []sortKey, depth int) (longest int) {
+	var ids [lookups]string
+	for i := range keys {
+		keys[i].low = p.changes.at(keys[i].row).id
+	}
+	for i := range keys {
+		ids[i] = p.changeIDs.text(keys[i].low)
+	}
+	for i, id := range ids[:len(keys)] {
+		var head uint64
+		for at := depth; at < min(depth+8, len(id)); at++ {
+			head |= uint64(id[at]) << (8 * (depth + 7 - at))
+		}
+		keys[i].high, keys[i].low, longest = uint32(head>>32), uint32(head), max(longest, len(id))
+	}
+	return longest
 }
 
 // compareChanges orders by id, and rows that share one by their content.
