@@ -40,7 +40,7 @@ the result is an error.`,
 				result, err := callTool(ctx, conn, rest[0], rest[1:])
 				if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok {
 					fmt.Fprintf(cmd.ErrOrStderr(), "inspect: the server refused the call (%d): %s\n", refusal.Code, plain.Line(refusal.Message, 2000))
-					return cli.ErrCheckFailed
+					return cli.CheckFailed{}
 				} else if err != nil {
 					return err
 				}
@@ -50,7 +50,7 @@ the result is an error.`,
 					err = printResult(cmd.OutOrStdout(), result)
 				}
 				if err == nil && result.IsError {
-					return cli.ErrCheckFailed
+					return cli.CheckFailed{}
 				}
 				return err
 			})

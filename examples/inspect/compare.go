@@ -86,7 +86,7 @@ func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
 		err = report.WriteText(cmd.OutOrStdout())
 	}
 	if err == nil && (report.Interrupted || slices.ContainsFunc(report.Models, func(m compare.Score) bool { return m.Answers == 0 })) {
-		return cli.ErrCheckFailed
+		return cli.CheckFailed{}
 	}
 	return err
 }

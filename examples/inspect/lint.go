@@ -46,7 +46,7 @@ a list of types, an input without "properties", and stray text on stdout.`,
 					fmt.Fprintf(out, "%s, %s, %s\n", plain.Count(report.Tools, "tool"), plain.Count(report.Errors, "error"), plain.Count(report.Warnings, "warning"))
 				}
 				if report.Errors > 0 || strict && report.Warnings > 0 {
-					return cli.ErrCheckFailed
+					return cli.CheckFailed{}
 				}
 				return nil
 			})

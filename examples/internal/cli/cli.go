@@ -8,14 +8,18 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
+	"unicode"
 
 	"github.com/spf13/cobra"
 )
 
-// ErrCheckFailed makes [Main] exit with status 1 and print nothing more. Any
-// other error is printed and gives status 2.
-var ErrCheckFailed = errors.New("a check failed")
+// CheckFailed makes [Run] give status 1, where any other error gives 2. Reason is
+// blank if the command has said it already.
+type CheckFailed struct{ Reason string }
+
+func (c CheckFailed) Error() string { return c.Reason }
 
 // Main runs root and exits. An interrupt ends the command's context, and a
 // second one ends the process.
@@ -32,15 +36,27 @@ func Run(ctx context.Context, root *cobra.Command) int {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	switch err := root.ExecuteContext(ctx); {
-	case err == nil:
+	err := root.ExecuteContext(ctx)
+	if err == nil {
 		return 0
-	case errors.Is(err, ErrCheckFailed):
-		return 1
-	default:
-		fmt.Fprintf(root.ErrOrStderr(), "%s: %v\n", root.Name(), err)
-		return 2
 	}
+	if err.Error() != "" {
+		fmt.Fprintf(root.ErrOrStderr(), "%s: %s\n", root.Name(), Plain(err.Error()))
+	}
+	if errors.As(err, new(CheckFailed)) {
+		return 1
+	}
+	return 2
+}
+
+// Plain blanks the characters by which users' text could steer a terminal. Newlines stay.
+func Plain(text string) string {
+	return strings.Map(func(character rune) rune {
+		if character != '\n' && unicode.In(character, unicode.Cc, unicode.Bidi_Control) {
+			return ' '
+		}
+		return character
+	}, text)
 }
 
 // Version is the version of the module that the program was built from.

@@ -5,7 +5,6 @@ package app
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -22,11 +21,6 @@ type App struct {
 	Out, Err io.Writer
 }
 
-// CheckFailed is an error that exits with status 1. Any other exits with 2.
-type CheckFailed struct{ Err error }
-
-func (c CheckFailed) Error() string { return c.Err.Error() }
-
 // Run executes one command line and returns its exit status.
 func (a *App) Run(ctx context.Context, args []string, groups ...func(*App) []*cobra.Command) int {
 	root := &cobra.Command{
@@ -36,13 +30,9 @@ func (a *App) Run(ctx context.Context, args []string, groups ...func(*App) []*co
 			"independent person, for the account that ended up in the ERP.\n\n" +
 			"DIR is a folder of exports. With no DIR, a command uses a demo folder in your cache.\n" +
 			"Exit status: 0 done, 1 a check failed, 2 bad usage or unreadable input.",
-		Version: cli.Version(), SilenceUsage: true, SilenceErrors: true,
+		Version:           cli.Version(),
 		PersistentPreRunE: refuseBlankArguments,
 	}
-	root.CompletionOptions.HiddenDefaultCmd = true
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
-	})
 	for _, group := range groups {
 		root.AddCommand(group(a)...)
 	}
@@ -50,15 +40,7 @@ func (a *App) Run(ctx context.Context, args []string, groups ...func(*App) []*co
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
-	err := root.ExecuteContext(ctx)
-	if err == nil {
-		return 0
-	}
-	fmt.Fprintln(a.Err, "tieout:", Plain(err.Error()))
-	if errors.As(err, new(CheckFailed)) {
-		return 1
-	}
-	return 2
+	return cli.Run(ctx, root)
 }
 
 // refuseBlankArguments keeps an unset shell variable from passing for "no DIR",

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tieout/tieout/evidence"
+	"github.com/tieout/tieout/examples/internal/cli"
 	"github.com/tieout/tieout/examples/tieout/internal/app"
 )
 
@@ -38,7 +39,7 @@ func verifyCommand(a *app.App) *cobra.Command {
 				Problem string `json:"problem,omitempty"`
 			}{Intact: err == nil, Head: head}
 			if errors.Is(err, evidence.ErrDamaged) {
-				result.Problem, err = err.Error(), app.CheckFailed{Err: err}
+				result.Problem, err = err.Error(), cli.CheckFailed{Reason: err.Error()}
 			} else if err != nil {
 				return err
 			}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tieout/tieout/controls"
 	"github.com/tieout/tieout/evidence"
+	"github.com/tieout/tieout/examples/internal/cli"
 	"github.com/tieout/tieout/examples/tieout/internal/app"
 )
 
@@ -60,7 +61,7 @@ func check(run *evidence.Run, level string) error {
 	if level == "" || s.Error+run.UnloggedCount == 0 && (level == "error" || s.Review == 0) {
 		return nil
 	}
-	return app.CheckFailed{Err: fmt.Errorf("--fail-on %s: review %d, error %d, unlogged changes %d", level, s.Review, s.Error, run.UnloggedCount)}
+	return cli.CheckFailed{Reason: fmt.Sprintf("--fail-on %s: review %d, error %d, unlogged changes %d", level, s.Review, s.Error, run.UnloggedCount)}
 }
 
 // report writes one run. Its lists are streamed, as they can be millions long.

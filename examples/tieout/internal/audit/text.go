@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"github.com/tieout/tieout/controls"
-	"github.com/tieout/tieout/examples/tieout/internal/app"
+	"github.com/tieout/tieout/examples/internal/cli"
 )
 
 // printLine prints one line, whatever users' text is in it.
 func printLine(out *bufio.Writer, format string, values ...any) error {
-	out.WriteString(strings.TrimRight(strings.ReplaceAll(app.Plain(fmt.Sprintf(format, values...)), "\n", " "), " "))
+	out.WriteString(strings.TrimRight(strings.ReplaceAll(cli.Plain(fmt.Sprintf(format, values...)), "\n", " "), " "))
 	return out.WriteByte('\n')
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tieout/tieout/controls"
 	"github.com/tieout/tieout/evidence"
+	"github.com/tieout/tieout/examples/internal/cli"
 	"github.com/tieout/tieout/examples/tieout/internal/app"
 )
 
@@ -78,7 +79,7 @@ func (x *action) use(run func(context.Context, *evidence.Service, evidence.Calle
 
 // line prints a line in which no user's text can steer the terminal.
 func (x *action) line(format string, values ...any) {
-	fmt.Fprintln(x.Out, app.Plain(fmt.Sprintf(format, values...)))
+	fmt.Fprintln(x.Out, cli.Plain(fmt.Sprintf(format, values...)))
 }
 
 func stamp(s evidence.Stamp) string {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tieout/tieout/evidence"
+	"github.com/tieout/tieout/examples/internal/cli"
 	"github.com/tieout/tieout/examples/tieout/internal/app"
 )
 
@@ -78,7 +79,7 @@ func (t *tokenFlags) issue(ctx context.Context, service *evidence.Service, user 
 			evidence.Token
 		}{secret, token})
 	}
-	fmt.Fprintf(t.Err, "Token %s of %s works until %s. It is shown only now.\n", token.ID, app.Plain(token.User), token.ExpiresAt.Format(time.RFC3339))
+	fmt.Fprintf(t.Err, "Token %s of %s works until %s. It is shown only now.\n", token.ID, cli.Plain(token.User), token.ExpiresAt.Format(time.RFC3339))
 	_, err = fmt.Fprintln(t.Out, secret)
 	return err
 }
@@ -97,7 +98,7 @@ func (t *tokenFlags) print(tokens []evidence.Token, err error) error {
 	fmt.Fprintln(table, "ID\tSTATUS\tISSUED\tEXPIRES\tUSER")
 	for _, token := range tokens {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", token.ID, token.Status,
-			token.IssuedAt.Format(time.RFC3339), token.ExpiresAt.Format(time.RFC3339), app.Plain(token.User))
+			token.IssuedAt.Format(time.RFC3339), token.ExpiresAt.Format(time.RFC3339), cli.Plain(token.User))
 	}
 	return table.Flush()
 }

@@ -3,22 +3,11 @@ package app
 import (
 	"errors"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tieout/tieout/controls"
 )
-
-// Plain blanks the characters by which users' text could steer a terminal. Newlines stay.
-func Plain(text string) string {
-	return strings.Map(func(character rune) rune {
-		if character != '\n' && unicode.In(character, unicode.Cc, unicode.Bidi_Control) {
-			return ' '
-		}
-		return character
-	}, text)
-}
 
 // LanguageFlag adds --lang to a command.
 func LanguageFlag(command *cobra.Command, language *controls.Language) {
