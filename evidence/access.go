@@ -101,8 +101,7 @@ type grant struct {
 }
 
 // authorize checks a permission for an action on a subject. It logs a refusal
-// before returning it. The caller logs what it then does, by Service.logRead or
-// an entry of its own.
+// before returning it. The caller logs what it then does.
 func (r *Run) authorize(ctx context.Context, permission Permission, action, subject string) (grant, error) {
 	user, claimed := strings.TrimSpace(r.caller.User), strings.TrimSpace(r.caller.Claimed)
 	g := grant{user, attempt{Action: action, Subject: printable(subject), RunID: r.ID, Via: r.caller.Via}}
@@ -144,24 +143,21 @@ func (r *Run) permit(ctx context.Context, user string, permission Permission) er
 	return unavailable(err)
 }
 
-// logRead makes a read durable. If it fails, no data may leave.
-func (s *Service) logRead(ctx context.Context, g grant) error { return s.log(ctx, readKind, g) }
-
 // logRefusal makes a refusal durable and returns it.
 func (r *Run) logRefusal(ctx context.Context, g grant, refusal error) error {
 	if _, err := r.Find(g.Subject); err != nil {
 		g.Subject = MaskText(g.Subject) // it is whatever the caller typed
 	}
 	g.Reason = refusal.Error()
-	if err := r.service.log(ctx, refusalKind, g); err != nil {
+	if err := r.service.logRefused(ctx, g); err != nil {
 		return err
 	}
 	return refusal
 }
 
-func (s *Service) log(ctx context.Context, kind string, g grant) error {
+func (s *Service) logRefused(ctx context.Context, g grant) error {
 	return unavailable(s.ledger.Update(ctx, func(tx Tx) error {
-		_, err := put(tx, s.now(), kind, "", g.actor, g.attempt)
+		_, err := put(tx, s.now(), refusalKind, "", g.actor, g.attempt)
 		return err
 	}))
 }

@@ -37,18 +37,16 @@ func (s *Service) Case(ctx context.Context, caller Caller, query CaseQuery) (fil
 	if strings.TrimSpace(query.ChangeID) == "" {
 		return nil, refuse(ErrInvalid, "change_id is blank: name a change of the population")
 	}
-	err = s.withRun(ctx, caller, func(run *Run) error {
-		c, err := run.openCase(ctx, query)
-		if err == nil {
-			file = run.caseFile(c, query.FullAccounts)
-		}
+	err = s.withRun(ctx, caller, func(run *Run) (err error) {
+		file, err = openCase(ctx, run, query, func(c *controls.Case) *CaseFile { return run.caseFile(c, query.FullAccounts) })
 		return err
 	})
 	return file, err
 }
 
-// openCase authorizes and logs a read, and returns the case unmasked.
-func (r *Run) openCase(ctx context.Context, query CaseQuery) (*controls.Case, error) {
+// openCase authorizes and logs a read. It returns what show makes of the unmasked
+// case, which is read and shown while the entry is on its way to the disk.
+func openCase[T any](ctx context.Context, r *Run, query CaseQuery, show func(*controls.Case) *T) (shown *T, err error) {
 	g, err := r.authorize(ctx, CanRead, "case", query.ChangeID)
 	if err == nil && query.FullAccounts {
 		g, err = r.authorize(ctx, CanReview, "case", query.ChangeID)
@@ -57,24 +55,35 @@ func (r *Run) openCase(ctx context.Context, query CaseQuery) (*controls.Case, er
 		return nil, err
 	}
 	g.FullAccounts = query.FullAccounts
-	position, err := r.Find(query.ChangeID)
-	if errors.Is(err, ErrNotFound) {
-		return nil, r.logRefusal(ctx, g, err)
-	} else if err != nil {
-		return nil, err
-	}
-	// The records are read while the entry is on its way to the disk.
-	var c *controls.Case
-	var reading sync.WaitGroup
-	reading.Go(func() {
+	find := sync.OnceValues(func() (int, error) { return r.Find(query.ChangeID) })
+	read := func() (err error) {
 		defer recoverHost(&err)
-		c, err = r.view.Case(position, query.Payments)
-	})
-	logged := r.service.logRead(ctx, g)
-	if reading.Wait(); logged != nil || err != nil {
-		return nil, cmp.Or(logged, unavailable(err))
+		position, err := find()
+		if err != nil {
+			return err
+		}
+		c, err := r.view.Case(position, query.Payments)
+		if err == nil {
+			shown = show(c)
+		}
+		return unavailable(err)
 	}
-	return c, nil
+	var reading sync.WaitGroup
+	reading.Go(func() { err = read() })
+	logged := r.service.ledger.Update(ctx, func(tx Tx) error {
+		_, err := find()
+		if err == nil {
+			_, err = put(tx, r.service.now(), readKind, "", g.actor, g.attempt)
+		}
+		return err
+	})
+	switch reading.Wait(); {
+	case errors.Is(logged, ErrNotFound):
+		return nil, r.logRefusal(ctx, g, logged)
+	case logged != nil || err != nil:
+		return nil, cmp.Or(unavailable(logged), err)
+	}
+	return shown, nil
 }
 
 // caseFile lists a case's ids and, unless told not to, masks it in place.

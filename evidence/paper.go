@@ -229,7 +229,7 @@ func (s *Service) logIfRefused(ctx context.Context, g grant, err error) error {
 		return err
 	}
 	g.Reason = printable(err.Error())
-	if logErr := s.log(ctx, refusalKind, g); logErr != nil {
+	if logErr := s.logRefused(ctx, g); logErr != nil {
 		return logErr
 	}
 	return err

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/tieout/tieout/controls"
 )
 
 // Bar says why a caller may not conclude on a case.
@@ -52,7 +54,7 @@ func (s *Service) OpenReview(ctx context.Context, caller Caller, query CaseQuery
 }
 
 func (r *Run) openReview(ctx context.Context, query CaseQuery) (*CaseReview, error) {
-	c, err := r.openCase(ctx, query)
+	c, err := openCase(ctx, r, query, func(c *controls.Case) *controls.Case { return c })
 	if err != nil {
 		return nil, err
 	}
