@@ -64,6 +64,9 @@ func (a *adapter) casePage(ctx context.Context, in caseInput) (out caseOutput, e
 	if err != nil {
 		return out, err
 	}
+	if in.Cursor == "" && len(file.Payments) == file.PaymentCount && surelyFits(file) {
+		return caseOutput{CaseFile: *file}, nil
+	}
 	c := file.Case
 	records := takeRecords(&c)
 	others := len(records) - len(file.Payments)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+
+	"github.com/tieout/tieout/mcpadapter/toolkit"
 )
 
 // textBudget is the most bytes of text in one record of a reply. Two such
@@ -25,6 +27,14 @@ func shorten[T any](value *T) {
 			}
 		})
 	}
+}
+
+// surelyFits spares a small reply the measuring. It allows for every byte to be
+// escaped, and for the name of each text and of the numbers beside it.
+func surelyFits[T any](value *T) bool {
+	size := 0
+	eachText(reflect.ValueOf(value), func(text reflect.Value) { size += 6*text.Len() + 40 })
+	return size < toolkit.MaxReply*4/5
 }
 
 const cutMark = "… [cut: the rest is in the source row]"
