@@ -116,7 +116,8 @@ func TestOIDCKeysChangeAndFail(t *testing.T) {
 	for _, broken := range []http.HandlerFunc{http.NotFound, func(w http.ResponseWriter, _ *http.Request) { must(w.Write([]byte("<p>Maintenance"))) }} {
 		issuer.rotate(broken)
 		expect(t, verdict(first), "U701")
-		expect(t, verdict(issuer.sign(nil)), "outage")
+		// For a moment, go-oidc still answers with the fetch that has just ended.
+		eventually(t, "a new key meets the outage", func() bool { return verdict(issuer.sign(nil)) == "outage" })
 	}
 
 	issuer.rotate(nil)
