@@ -3,10 +3,12 @@ package store_test
 import (
 	"archive/zip"
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -44,6 +46,29 @@ func TestAFolderOfFormat1OpensWhole(t *testing.T) {
 		"CHG-2608-021", "CHG-2608-022", "CHG-2608-025", "CHG-2608-011", "CHG-2608-010"}
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Error(diff, err)
+	}
+}
+
+type policy func(evidence.Request) bool
+
+func (p policy) Allows(_ context.Context, r evidence.Request) (bool, error) { return p(r), nil }
+
+func TestAHostsRulePolicyAndClockAreUsed(t *testing.T) {
+	dir, noon := t.TempDir(), time.Date(2026, 9, 1, 12, 0, 0, 0, time.UTC)
+	if err := demo.Write(dir); err != nil {
+		t.Fatal(err)
+	}
+	service := must(store.Open(dir,
+		store.WithRules(controls.Rule{ID: "X-01", Test: func(*controls.Case) controls.Finding { return controls.Finding{Result: controls.Fail} }}),
+		store.WithPolicy(policy(func(r evidence.Request) bool { return r.User == "U601" && r.Now.Equal(noon) })),
+		store.WithClock(func() time.Time { return noon })))
+	defer service.Close()
+	query := evidence.CaseQuery{ChangeID: "CHG-2608-001"}
+	if row := must(service.Case(t.Context(), evidence.Caller{User: "U601"}, query)).Row; row.Rules["X-01"] != controls.Fail || row.Status != controls.Review {
+		t.Errorf("got %+v", row)
+	}
+	if _, err := service.Case(t.Context(), evidence.Caller{User: "U701"}, query); !errors.Is(err, evidence.ErrDenied) {
+		t.Errorf("the default policy's auditor got %v", err)
 	}
 }
 
