@@ -61,6 +61,11 @@ func (r *Run) Unlogged(window controls.Window) ([]controls.Unlogged, error) {
 	return list, unavailable(err)
 }
 
+// EachUnlogged yields every change to the master that nobody logged.
+func (r *Run) EachUnlogged(ctx context.Context, yield func(controls.Unlogged) error) error {
+	return eachInPages(ctx, r.UnloggedCount, r.Unlogged, yield)
+}
+
 // Select returns the positions of the rows that a filter picks.
 func (r *Run) Select(ctx context.Context, filter controls.Filter) (controls.Selection, error) {
 	rows, err := r.view.Select(ctx, filter)

@@ -88,11 +88,10 @@ func (p *WorkingPaper) EachCase(ctx context.Context, yield func(*CaseFile) error
 
 // EachUnlogged yields every change to the vendor master that nobody logged.
 func (p *WorkingPaper) EachUnlogged(ctx context.Context, yield func(controls.Unlogged) error) error {
-	read := p.run.Unlogged
 	if p.FullAccounts {
-		read = p.run.view.Unlogged
+		return eachInPages(ctx, p.UnloggedCount, p.run.view.Unlogged, yield)
 	}
-	return eachInPages(ctx, p.UnloggedCount, read, yield)
+	return p.run.EachUnlogged(ctx, yield)
 }
 
 // EachDrawn yields the rows of one of the paper's draws, as they were when drawn.

@@ -63,6 +63,11 @@ func (a *App) WithProgress(ctx context.Context) context.Context {
 	})
 }
 
+// JSONFlag adds --json to a command.
+func JSONFlag(command *cobra.Command) *bool {
+	return command.Flags().Bool("json", false, "print one JSON object")
+}
+
 // PrintJSON writes the one object that --json promises.
 func PrintJSON[T any](a *App, value T) error {
 	encoder := json.NewEncoder(a.Out)

@@ -16,10 +16,6 @@ func Commands(a *app.App) []*cobra.Command {
 	return []*cobra.Command{demoCommand(a), runCommand(a), mcpCommand(a), installCommand(a), verifyCommand(a), logCommand(a)}
 }
 
-func jsonFlag(command *cobra.Command) *bool {
-	return command.Flags().Bool("json", false, "print one JSON object")
-}
-
 func demoCommand(a *app.App) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "demo [DIR]",
@@ -28,7 +24,7 @@ func demoCommand(a *app.App) *cobra.Command {
 			"again to see the answers change. U701 and U702 may review, U703 may read, and U601 may not.",
 		Args: cobra.MaximumNArgs(1),
 	}
-	asJSON := jsonFlag(command)
+	asJSON := app.JSONFlag(command)
 	command.RunE = func(_ *cobra.Command, args []string) (err error) {
 		dir, _ := app.SplitDir(args, 0)
 		if dir == "" {

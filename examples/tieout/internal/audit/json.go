@@ -28,7 +28,8 @@ func (r report) writeJSON(ctx context.Context) error {
 		return err
 	}
 	r.out.WriteString("{")
-	if err := writeList(r.out, "unlogged_changes", r.eachUnlogged); err != nil {
+	unlogged := func(visit func(controls.Unlogged) error) error { return r.EachUnlogged(ctx, visit) }
+	if err := writeList(r.out, "unlogged_changes", unlogged); err != nil {
 		return err
 	}
 	fmt.Fprintf(r.out, ",%s,", middle[len("{"):len(middle)-len("\n}")])

@@ -25,7 +25,7 @@ func verifyCommand(a *app.App) *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 	}
 	kept := command.Flags().StringArray("head", nil, "also check that the ledger contains this `HASH` (repeatable)")
-	asJSON, folder := jsonFlag(command), a.Folder(command)
+	asJSON, folder := app.JSONFlag(command), a.Folder(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if slices.Contains(*kept, "") {
 			return errors.New("--head is blank: give a head that verify or a working paper printed")
@@ -64,7 +64,7 @@ func logCommand(a *app.App) *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 	}
 	last := command.Flags().Uint64("last", 0, "list only the last `N` entries")
-	asJSON, folder := jsonFlag(command), a.Folder(command)
+	asJSON, folder := app.JSONFlag(command), a.Folder(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		dir, _ := app.SplitDir(args, 0)
 		return folder.Use(dir, func(service *evidence.Service) error {

@@ -28,7 +28,7 @@ func runCommand(a *app.App) *cobra.Command {
 	caller := evidence.Caller{Via: "command"}
 	failOn := command.Flags().String("fail-on", "", "exit with status 1 at this `LEVEL`: error (an input error or an unlogged change) or review (those, or a review case)")
 	app.LanguageFlag(command, &caller.Language)
-	asJSON, folder := jsonFlag(command), a.Folder(command)
+	asJSON, folder := app.JSONFlag(command), a.Folder(command)
 
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if !slices.Contains([]string{"", "review", "error"}, *failOn) {
@@ -69,20 +69,6 @@ type report struct {
 	*evidence.Run
 	out      *bufio.Writer
 	language controls.Language
-}
-
-func (r report) eachUnlogged(visit func(controls.Unlogged) error) error {
-	const atOnce = 1000
-	for offset := 0; offset < r.UnloggedCount; offset += atOnce {
-		page, err := r.Unlogged(controls.Window{Offset: offset, Limit: atOnce})
-		for i := 0; i < len(page) && err == nil; i++ {
-			err = visit(page[i])
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (r report) eachRow(ctx context.Context, filter controls.Filter, visit func(controls.Row) error) error {

@@ -49,7 +49,7 @@ func (r report) writeText(ctx context.Context) error {
 	r.line(r.say("Test run %s", "테스트 번호 %s"), r.ID)
 	coverage, err := r.Coverage()
 	if err == nil {
-		err = r.unloggedText(coverage)
+		err = r.unloggedText(ctx, coverage)
 	}
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func (r report) writeText(ctx context.Context) error {
 	return r.drawsText(ctx)
 }
 
-func (r report) unloggedText(coverage []controls.Gap) error {
+func (r report) unloggedText(ctx context.Context, coverage []controls.Gap) error {
 	r.heading("Unlogged changes", "기록되지 않은 변경", r.UnloggedCount)
 	if r.UnloggedCount == 0 {
 		text := r.say("None: the log, replayed on the opening master, gives the master.", "없음: 기초 마스터에 변경 로그를 반영한 결과가 현재 마스터와 같습니다.")
@@ -79,7 +79,7 @@ func (r report) unloggedText(coverage []controls.Gap) error {
 		}
 		r.line("  %s", text)
 	}
-	return r.eachUnlogged(func(u controls.Unlogged) error {
+	return r.EachUnlogged(ctx, func(u controls.Unlogged) error {
 		kind := r.say(u.Kind, map[string]string{"added": "추가됨", "removed": "삭제됨"}[u.Kind])
 		return printLine(r.out, "  %s  %s %s  %s", strings.TrimSpace(u.VendorID+" "+u.VendorName), u.Account, kind, u.SourceID)
 	})

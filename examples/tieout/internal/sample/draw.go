@@ -46,7 +46,7 @@ func drawCommand(a *app.App) *cobra.Command {
 	flags.StringVar((*string)(&request.Method), "method", "random", "random, systematic, stratified (by status) or monetary-unit (on the linked payments)")
 	flags.StringVar(&request.Currency, "currency", "", "for monetary-unit, the `CODE` of the currency to draw in, if there are several")
 	user := flags.String("as", "", "record `USER` as the one who drew")
-	asJSON, folder := jsonFlag(command), a.Folder(command)
+	asJSON, folder := app.JSONFlag(command), a.Folder(command)
 
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if err := require(command, "size", "seed"); err != nil {
@@ -76,7 +76,7 @@ func listCommand(a *app.App) *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 	}
 	id := command.Flags().String("draw", "", "show the draw with this `ID` as it was stored")
-	asJSON, folder := jsonFlag(command), a.Folder(command)
+	asJSON, folder := app.JSONFlag(command), a.Folder(command)
 
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		return read(a, command, folder, args, func(run *evidence.Run) error {

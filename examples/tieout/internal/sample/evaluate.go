@@ -29,7 +29,7 @@ func evaluateCommand(a *app.App) *cobra.Command {
 	flags.StringVar((*string)(&finding.Method), "method", "", "how they were selected: random (default), systematic or monetary-unit; targeted is refused")
 	flags.StringVar(&stored.DrawID, "draw", "", "evaluate the stored draw with this `ID`")
 	flags.StringSliceVar(&stored.Deviating, "deviating", nil, "with --draw, the `CHANGE_IDS` that deviate, or \"\" for none (default those with the status review)")
-	asJSON, folder := jsonFlag(command), a.Folder(command)
+	asJSON, folder := app.JSONFlag(command), a.Folder(command)
 
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if !flags.Changed("draw") {

@@ -17,7 +17,7 @@ func planCommand(a *app.App) *cobra.Command {
 	}
 	modelFlags(command, &goal.Distribution, &goal.Confidence, &goal.Tolerable, &goal.Population)
 	command.Flags().TextVar(&goal.Expected, "expected", sampling.Rate{}, "the deviation `RATE` that the sample should have room for")
-	asJSON := jsonFlag(command)
+	asJSON := app.JSONFlag(command)
 	command.RunE = func(*cobra.Command, []string) error {
 		if err := require(command, "tolerable"); err != nil {
 			return err

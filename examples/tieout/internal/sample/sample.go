@@ -25,10 +25,6 @@ func Commands(a *app.App) []*cobra.Command {
 	return []*cobra.Command{group}
 }
 
-func jsonFlag(command *cobra.Command) *bool {
-	return command.Flags().Bool("json", false, "print one JSON object")
-}
-
 // report prints a result as JSON, or as the sentence that says the same.
 func report[T any](a *app.App, asJSON bool, result T, sentence string) error {
 	if asJSON {
